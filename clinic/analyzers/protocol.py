@@ -1,0 +1,70 @@
+"""What an analyzer is. `registry.py` lists them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from clinic.records import Edit, Fault, Finding, Kind, Location
+from clinic.source import Source
+from clinic.workspace.snapshot import Snapshot
+
+
+@dataclass
+class Checked:
+    findings: list[Finding] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    skipped: set[str] = field(default_factory=set)  # Paths that the tool's own settings leave out.
+
+
+class Analyzer(Protocol):
+    """Built from a `Workspace`, cheaply: it starts nothing until `check`. Any method may raise `ClinicError`."""
+
+    name: str
+    follows_imports: bool  # Whether a file's findings can depend on another file's code.
+
+    def select(self, snapshot: Snapshot) -> list[str]:
+        """The paths that it checks; none where the project does not use this tool."""
+
+    def fingerprint(self, snapshot: Snapshot) -> object:
+        """All else that its findings depend on: tool, settings, dependencies. Cached findings are keyed on its repr."""
+
+    def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
+        """The findings in some of the selected paths."""
+
+    def describe(self, snapshot: Snapshot) -> str:
+        """The tool, version and settings in use, for `clinic doctor`."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    kind: str  # method, property, function, variable, class, module, type or other.
+
+
+@runtime_checkable
+class Navigator(Protocol):
+    """An analyzer that answers questions about the code at an offset. An empty answer means that it does not know."""
+
+    def definitions(self, snapshot: Snapshot, path: str, offset: int) -> list[Location]: ...
+
+    def type_definitions(self, snapshot: Snapshot, path: str, offset: int) -> list[Location]: ...
+
+    def references(self, snapshot: Snapshot, path: str, offset: int) -> list[Location]: ...
+
+    def hover(self, snapshot: Snapshot, path: str, offset: int) -> str:
+        """The type or signature, as code."""
+
+    def completions(self, snapshot: Snapshot, path: str, offset: int) -> list[Symbol]:
+        """The members of the object before a dot, or else the names in scope."""
+
+    def import_fixes(self, snapshot: Snapshot, finding: Finding) -> list[tuple[Edit, ...]]:
+        """Every import that the tool would offer for an undefined name."""
+
+
+def finding_at(
+    file: Source, start: int, end: int, *, source: str, rule: str, kind: Kind, message: str, **more: Any
+) -> Finding:
+    line, col = file.position(start)
+    return Finding(source, rule, kind, message, file.path, start, end, line, col, file.line(line), **more)

@@ -1,0 +1,41 @@
+"""Syntax trees. They come from tree-sitter, which reads newer Python than the interpreter that clinic runs on."""
+
+from functools import lru_cache
+
+from ast_grep_py import SgNode, SgRoot
+
+from clinic.languages import PYTHON
+
+
+def grammar(path: str) -> str:
+    if path.endswith(PYTHON):
+        return "python"
+    return "typescript" if path.endswith((".ts", ".mts", ".cts")) else "tsx"
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str, language: str) -> SgNode:
+    return SgRoot(text, language).root()
+
+
+def parse(path: str, text: str) -> SgNode:
+    return _parse(text, grammar(path))
+
+
+def span(node: SgNode) -> tuple[int, int]:
+    """The node's offsets in the text."""
+    where = node.range()
+    return where.start.index, where.end.index
+
+
+def node_at(root: SgNode, start: int, end: int) -> SgNode:
+    """The smallest node that holds the span."""
+    node = root
+    while inner := next((child for child in node.children() if _holds(child, start, end)), None):
+        node = inner
+    return node
+
+
+def _holds(node: SgNode, start: int, end: int) -> bool:
+    first, last = span(node)
+    return first <= start < last and end <= last

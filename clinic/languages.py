@@ -1,0 +1,19 @@
+"""Which files are which language."""
+
+from typing import Literal
+
+Language = Literal["python", "typescript"]
+
+PYTHON = (".py", ".pyi")
+NOTEBOOK = (".ipynb",)
+TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
+JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+SCRIPTS = TYPESCRIPT + JAVASCRIPT
+COMPONENTS = (".vue", ".svelte", ".astro")
+
+
+def language_of(path: str) -> Language | None:
+    """JavaScript counts as TypeScript: one compiler and one set of fixers serve both."""
+    if path.endswith(PYTHON):
+        return "python"
+    return "typescript" if path.endswith(SCRIPTS) else None

@@ -1,0 +1,63 @@
+"""Child processes: where their programs are, and an environment that holds no key."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from clinic.errors import ClinicError
+
+Command = Sequence[str | Path]
+
+SECRET = re.compile(
+    r"^(ANTHROPIC|OPENROUTER|ACTIONS|INPUT)_|(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|PAT)(_|$)",
+    re.IGNORECASE,
+)
+# git sets these for a hook. A child that inherits them would read or write this repository from any folder.
+GIT_LOCATION = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+
+
+def child_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        # GIT_CONFIG_KEY_n is a setting's name, and git refuses to start with one of the set missing.
+        if name not in GIT_LOCATION and (name.startswith("GIT_CONFIG_KEY_") or not SECRET.search(name))
+    }
+
+
+def run(
+    command: Command, cwd: Path, *, stdin: bytes = b"", timeout: float | None = None, env: Mapping[str, str] = {}
+) -> subprocess.CompletedProcess[bytes]:
+    """Run to the end and capture everything. `env` is added to the clean environment."""
+    name = Path(command[0]).name
+    try:
+        return subprocess.run(
+            command, cwd=cwd, input=stdin, capture_output=True, timeout=timeout, env={**child_environment(), **env}
+        )
+    except subprocess.TimeoutExpired:
+        raise hung(name, timeout or 0) from None
+    except OSError as error:
+        raise ClinicError(f"{name} could not start: {error.strerror}", f"Install {name}.") from None
+
+
+def hung(name: str, seconds: float) -> ClinicError:
+    cure = f"Run {name} yourself to see where it stops, or raise `timeout` in clinic.toml."
+    return ClinicError(f"{name} gave no answer in {seconds:g} s", cure)
+
+
+def crashed(name: str, output: bytes) -> ClinicError:
+    said = " ".join(output.decode(errors="replace").split())[-600:] or "no message"
+    return ClinicError(f"{name} failed: {said}", f"Run {name} yourself and mend what it reports, or reinstall it.")
+
+
+def bundled(name: str) -> Path:
+    """A program that was installed with clinic."""
+    folders = [sysconfig.get_path("scripts"), os.path.dirname(sys.executable), os.path.dirname(sys.argv[0])]
+    if found := shutil.which(name, path=os.pathsep.join(filter(None, folders))) or shutil.which(name):
+        return Path(found)
+    raise ClinicError(f"{name}, which comes with clinic, is missing", "Reinstall clinic-gate.")
