@@ -1,0 +1,129 @@
+"""What usage costs. Rates come from genai-prices, and are kept on disk because it takes 0.4 s to load."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from clinic import __version__
+from clinic.ledger.usage import Usage
+from clinic.settings import user_section
+from clinic.workspace.project import user_cache
+
+# Dollars for one of each class in `Usage`, then for the request itself.
+Rates = list[float]
+# Each tier starts above a prompt size and each period on a day. Both are in falling order.
+Tiers = list[tuple[int, Rates]]
+Card = list[tuple[str, Tiers]]
+
+
+@dataclass(frozen=True)
+class OwnPrice:
+    """Dollars per million tokens. A cache class that is left out costs what input costs."""
+
+    input: float
+    output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    cache_write_1h: float | None = None
+
+    def card(self) -> Card:
+        write = self.input if self.cache_write is None else self.cache_write
+        read = self.input if self.cache_read is None else self.cache_read
+        hour = write if self.cache_write_1h is None else self.cache_write_1h
+        return [("", [(-1, [rate / 1e6 for rate in (self.input, self.output, read, write, hour, 0, 0)])])]
+
+
+@dataclass(frozen=True)
+class PriceSettings:
+    """Only from the user's own config: a repository that set prices could get round a budget."""
+
+    url: str = ""  # Where a refresh looks, in place of genai-prices' own address.
+    models: dict[str, OwnPrice] = field(default_factory=dict)
+
+
+class Prices:
+    """Make one for each run, and ask it as often as you like."""
+
+    def __init__(self) -> None:
+        self.settings = user_section("prices", PriceSettings)
+        self.today = datetime.now(UTC).date().isoformat()
+        self._own = {model.lower(): price.card() for model, price in self.settings.models.items()}
+        self._cards: dict[tuple[str, str, str], Card] = {}
+        self._stored: dict[str, Any] = {"source": "", "cards": {}}
+        self._folder = price_folder()
+        with suppress(OSError, ValueError):
+            self._stored = json.loads((self._folder / "cards.json").read_bytes())
+
+    def cost(self, usage: Usage, model: str, provider: str = "", day: str = "", variant: str = "") -> float | None:
+        """Dollars for one request, or None where the model has no known price.
+
+        `provider` is a genai-prices id and `day` an ISO date; they default to the model's maker and today.
+        `variant` is "", "batch" or "fast".
+        """
+        if tiers := self.tiers(model, provider, day, variant):
+            return charge(tiers, usage)
+        return None
+
+    def tiers(self, model: str, provider: str = "", day: str = "", variant: str = "") -> Tiers:
+        key = model, provider, variant
+        if key not in self._cards:
+            self._cards[key] = self._own.get(model.lower()) or self._published(model, provider, variant)
+        return next((tiers for start, tiers in self._cards[key] if start <= (day or self.today)), [])
+
+    @property
+    def source(self) -> str:
+        """Where the rates come from, and their date."""
+        if not self._stored["source"]:
+            self._published("claude", "", "")
+        own = f"; your own for {', '.join(self.settings.models)}" if self._own else ""
+        return f"{self._stored['source']}{own}"
+
+    def _published(self, model: str, provider: str, variant: str) -> Card:
+        key = f"{provider} {variant} {model}"
+        if key not in self._stored["cards"]:
+            from clinic.ledger import catalogue
+
+            published = catalogue.load(self._folder)
+            self._stored["source"] = published.source
+            self._stored["cards"][key] = published.card(model, provider, variant)
+            if len(self._stored["cards"]) <= 500:  # A log full of made-up models must not slow every later run.
+                with suppress(OSError):
+                    save(self._folder / "cards.json", json.dumps(self._stored).encode())
+        card: Card = self._stored["cards"][key]
+        return card
+
+
+def charge(tiers: Tiers, usage: Usage) -> float:
+    fresh, output, read, write, hour, searches = usage
+    prompt = fresh + read + write + hour
+    for above, rate in tiers:  # noqa: B007 - a generator here would double the time that an audit takes to price
+        if prompt > above:
+            break
+    cached = read * rate[2] + write * rate[3] + hour * rate[4]
+    return fresh * rate[0] + output * rate[1] + cached + searches * rate[5] + rate[6]
+
+
+def price(usage: Usage, model: str, provider: str = "", day: str = "", variant: str = "") -> float | None:
+    """`Prices.cost`, for a single request."""
+    return Prices().cost(usage, model, provider, day, variant)
+
+
+def price_folder() -> Path:
+    """Named for the installed release of genai-prices, so that an upgrade starts afresh."""
+    spec = find_spec("genai_prices")
+    assert spec and spec.origin
+    package = Path(spec.origin).parent
+    release = max((path.stem for path in package.parent.glob("genai_prices-*.dist-info")), default="genai_prices")
+    return user_cache() / "prices" / f"{__version__}-{release}"
+
+
+def save(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{os.urandom(4).hex()}")
+    draft.write_bytes(data)
+    draft.replace(path)

@@ -1,0 +1,151 @@
+"""The ledger: one JSON record a line, only ever appended to."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clinic.ledger.entries import Call, Credit, Entry, Injection, Rejection, Run, Turn, Verdict, new_id, stamp
+from clinic.ledger.usage import Usage
+from clinic.workspace.project import Project
+
+E = TypeVar("E", bound=Entry)
+
+VERSION = 1
+SUMMARY = 80
+TYPES: dict[str, type[Entry]] = {
+    kind.__name__.lower(): kind for kind in (Call, Verdict, Run, Credit, Rejection, Turn, Injection)
+}
+
+
+class Ledger:
+    """One for each run: what is added through it carries its `run` and `session`."""
+
+    def __init__(self, project: Project, session: str = "", run: str = "") -> None:
+        self.path = project.state / "ledger.ndjson"
+        self.run = run or new_id()
+        self.session = session or os.environ.get("CLINIC_SESSION") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+    def add(self, entry: E) -> E:
+        """Returns the record as it was stored."""
+        return self.add_all([entry])[0]
+
+    def add_all(self, entries: Iterable[E]) -> list[E]:
+        stored = [self._prepared(entry) for entry in entries]
+        if stored:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # One appending write cannot mix with another's. The first break ends any line that a kill left torn.
+            with open(self.path, "ab") as file:
+                file.write("".join(["\n", *(encode(entry) + "\n" for entry in stored)]).encode())
+        return stored
+
+    def judge(self, call: Call, verified: bool, reason: str = "") -> Call:
+        """Record whether a call's fix stood. Returns the call as it will now be read."""
+        verdict = self.add(Verdict(id=call.id, run=call.run, verified=verified, reason=reason))
+        return replace(call, verified=verified, reason=verdict.reason)
+
+    def read(self, kind: type[E]) -> list[E]:
+        """Every record of one type, oldest first."""
+        names = ("call", "verdict") if kind is Call else (kind.__name__.lower(),)
+        marks = [f'"{name}"'.encode() for name in names]
+        return merge(line for line in self.lines() if any(mark in line for mark in marks)).of(kind)
+
+    def spent_today(self) -> float:
+        """Dollars since local midnight. Unpriced calls add nothing."""
+        midnight = stamp(datetime.now().replace(hour=0, minute=0, second=0, microsecond=0))
+        return sum(call.cost or 0 for call in self.read(Call) if call.at >= midnight)
+
+    def lines(self) -> list[bytes]:
+        try:
+            return self.path.read_bytes().splitlines()
+        except FileNotFoundError:
+            return []
+
+    def _prepared(self, entry: E) -> E:
+        texts: dict[str, Any] = {n: summarise(text) for n in ("summary", "reason") if (text := getattr(entry, n, ""))}
+        return replace(entry, run=entry.run or self.run, session=entry.session or self.session, **texts)
+
+
+def summarise(text: str) -> str:
+    from clinic.model.secrets import redact
+
+    line = " ".join(redact(text).split())
+    return line if len(line) <= SUMMARY else line[: SUMMARY - 1] + "…"
+
+
+def encode(entry: Entry) -> str:
+    record = {"v": VERSION, "type": type(entry).__name__.lower()} | vars(entry)
+    if "usage" in record:
+        record["usage"] = {name: count for name, count in record["usage"]._asdict().items() if count}
+    return json.dumps({name: value for name, value in record.items() if value != ""}, separators=(",", ":"))
+
+
+@dataclass
+class History:
+    entries: list[Entry] = field(default_factory=list)
+    unreadable: int = 0  # Lines torn by a kill, or damaged since.
+    newer: int = 0  # Lines that only a later release understands.
+
+    def of(self, kind: type[E]) -> list[E]:
+        return [entry for entry in self.entries if isinstance(entry, kind)]
+
+
+def merge(lines: Iterable[bytes]) -> History:
+    """The records in the lines of any number of ledgers, each once, oldest first, with calls joined to verdicts."""
+    history = History()
+    unique: dict[tuple[type[Entry], str], Entry] = {}
+    for entry in sorted(_decoded(lines, history), key=lambda entry: entry.at):
+        key = type(entry), entry.id
+        if key not in unique or not isinstance(entry, Credit):  # The first credit stands; otherwise the last word.
+            unique[key] = entry
+    for entry in unique.values():
+        if isinstance(entry, Call) and isinstance(verdict := unique.get((Verdict, entry.id)), Verdict):
+            entry = replace(entry, verified=verdict.verified, reason=verdict.reason)
+        if not isinstance(entry, Verdict):
+            history.entries.append(entry)
+    return history
+
+
+def _decoded(lines: Iterable[bytes], history: History) -> Iterator[Entry]:
+    for line in filter(bytes.strip, lines):
+        try:
+            record = json.loads(line)
+            if record["v"] > VERSION or record["type"] not in TYPES:
+                history.newer += 1
+            else:
+                yield _entry(TYPES[record["type"]], record)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            history.unreadable += 1
+
+
+def _entry(kind: type[Entry], record: dict[str, Any]) -> Entry:
+    """Ledgers arrive from other machines, so a value of the wrong type spoils its line and nothing else."""
+    allowed = _allowed(kind)
+    values = {name: value for name, value in record.items() if name in allowed}
+    counts = []
+    if "usage" in values:
+        counts = [values["usage"].get(name, 0) for name in Usage._fields]
+        values["usage"] = Usage(*counts)
+    numbers = [*counts, *(value for value in values.values() if type(value) in (int, float))]
+    typed = all(type(value) in allowed[name] for name, value in values.items())
+    if not (typed and record["id"] and all(0 <= number < 1e15 for number in numbers)):
+        raise ValueError
+    return kind(**values | {"at": stamp(datetime.fromisoformat(record["at"]))})
+
+
+@cache
+def _allowed(kind: type[Entry]) -> dict[str, tuple[type, ...]]:
+    none = type(None)
+    shapes: dict[object, tuple[type, ...]] = {
+        int: (int,),
+        bool: (bool,),
+        Usage: (Usage,),
+        float: (int, float),
+        float | None: (int, float, none),
+        bool | None: (bool, none),
+    }
+    return {spec.name: shapes.get(spec.type, (str,)) for spec in fields(kind)}
