@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from clinic.ledger.entries import Call, Credit, Entry, Injection, Rejection, Run, Turn, Verdict, new_id, stamp
