@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
@@ -51,18 +52,23 @@ class Ledger:
         """Every record of one type, oldest first."""
         names = ("call", "verdict") if kind is Call else (kind.__name__.lower(),)
         marks = [f'"{name}"'.encode() for name in names]
-        return merge(line for line in self.lines() if any(mark in line for mark in marks)).of(kind)
+        return merge(line for line in self.data().splitlines() if any(mark in line for mark in marks)).of(kind)
+
+    def ids(self, kind: type[Entry]) -> set[str]:
+        """The ids of the whole records of one type, many times faster than `read`."""
+        pattern = rf'"type":"{kind.__name__.lower()}","id":"([^"]+)".*}}\r?$'.encode()
+        return {found.decode(errors="replace") for found in re.findall(pattern, self.data(), re.MULTILINE)}
 
     def spent_today(self) -> float:
         """Dollars since local midnight. Unpriced calls add nothing."""
         midnight = stamp(datetime.now().replace(hour=0, minute=0, second=0, microsecond=0))
         return sum(call.cost or 0 for call in self.read(Call) if call.at >= midnight)
 
-    def lines(self) -> list[bytes]:
+    def data(self) -> bytes:
         try:
-            return self.path.read_bytes().splitlines()
+            return self.path.read_bytes()
         except FileNotFoundError:
-            return []
+            return b""
 
     def _prepared(self, entry: E) -> E:
         texts: dict[str, Any] = {n: summarise(text) for n in ("summary", "reason") if (text := getattr(entry, n, ""))}

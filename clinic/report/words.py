@@ -1,0 +1,38 @@
+"""Numbers and other people's text, as every report shows them."""
+
+import math
+import re
+
+# Controls, marks that reorder or break a line, and the surrogates that stand for a file name's stray bytes.
+UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def money(dollars: float, signed: bool = False) -> str:
+    """With enough digits that no amount but nothing looks like nothing: $12.30, $0.0412, -$0.00003."""
+    size = abs(round(dollars, 9))
+    if not size:
+        return "$0"
+    digits = 2 if size >= 1 else max(4, -math.floor(math.log10(size)))
+    return f"{'-' if dollars < 0 else '+' if signed else ''}${size:,.{digits}f}"
+
+
+def priced(dollars: float, unpriced: bool) -> str:
+    """An amount from which calls with no known price may be missing. It never shows them as free."""
+    if not unpriced:
+        return money(dollars)
+    return f"{money(dollars)} + unpriced" if dollars else "unpriced"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + ('es' if noun.endswith('x') else 's')}"
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows and does not obey."""
+    if text.isprintable():
+        return text
+    return re.sub(UNPRINTABLE, lambda match: ascii(match[0])[1:-1], text.replace("\t", "    "))
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
