@@ -1,0 +1,188 @@
+"""Claude Code's transcripts. A request has one line for each block of its reply, and each repeats its usage."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, Struct, field
+from msgspec.json import Decoder
+
+from clinic.ledger.logs.api import ApiUsage
+from clinic.ledger.logs.conversation import WORDS, Action, Conversation, describe
+from clinic.ledger.logs.protocol import Reader, Request, Result
+
+EMPTY = Raw(b"{}")
+SEARCHES = ("Grep", "Glob", "LS")
+EDITS = ("Edit", "MultiEdit", "Write")
+
+
+class Arguments(Struct, gc=False):
+    file_path: str = ""
+    command: str = ""
+    old_string: str = ""
+    new_string: str = ""
+    content: str = ""
+    edits: list["Arguments"] = field(default_factory=list)
+    offset: Any = None
+    limit: Any = None
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: str | None = None
+    id: str = ""
+    name: str = ""
+    tool_use_id: str = ""
+    input: Raw = EMPTY  # Decoded only for the tools that are evidence.
+    content: Raw = EMPTY
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    usage: ApiUsage | None = None
+    content: str | list[Block] | None = None
+
+
+class Line(Struct, rename="camel", gc=False):
+    type: str
+    message: Message | None = None
+    session_id: str = ""
+    timestamp: str | None = None
+    request_id: str | None = None
+    prompt_id: str | None = None
+    agent_id: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    effort: Any = None
+    attribution_skill: str | None = None
+    attribution_agent: str | None = None
+    total: float | None = field(default=None, name="totalCostUSD")
+    payload: None = None  # A line with either of these belongs to another format.
+    usage: None = None
+
+
+class Thread(Conversation):
+    def __init__(self, thread: str, subagent: bool) -> None:
+        super().__init__(thread, subagent)
+        self.request: Request | None = None  # Open until the next one starts: results may come between its lines.
+        self.actions: list[Action] = []
+        self.calls: dict[str, Action] = {}  # Awaiting their results.
+
+
+arguments_of = Decoder(Arguments).decode
+content_of = Decoder(str | list[Block] | None).decode
+
+
+class ClaudeCode(Reader):
+    name = "Claude Code"
+    shape = Line
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._threads: dict[tuple[str, str], Thread] = {}
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        kind = record.get("type")
+        in_session = isinstance(kind, str) and kind != "message" and ("sessionId" in record or "session_id" in record)
+        return in_session or str(kind).lower() in ("assistant", "user", "summary", "file-history-snapshot")
+
+    def excuses(self, record: dict[str, Any]) -> bool:
+        return record["type"] != "assistant"
+
+    def take(self, record: Line, line: int) -> Request | None:
+        message = record.message
+        if record.type == "assistant" or (message and message.usage):
+            if not (message and message.usage):
+                raise ValueError("it is a reply without `usage`")
+            return self._reply(record, message, message.usage, line)
+        if record.type == "user" and message:
+            self._heard(record, message.content or "")
+        elif record.total is not None:
+            self.own_totals[record.session_id] = record.total
+        return None
+
+    def finish(self) -> Iterator[Request]:
+        return filter(None, map(_closed, self._threads.values()))
+
+    def _thread(self, record: Line) -> Thread:
+        key = record.session_id, record.agent_id or ("subagent" if record.is_sidechain else "")
+        if key not in self._threads:
+            self._threads[key] = Thread("/".join(filter(None, key)), subagent=bool(key[1]))
+        return self._threads[key]
+
+    def _reply(self, record: Line, message: Message, usage: ApiUsage, line: int) -> Request | None:
+        if message.model == "<synthetic>":  # Claude Code wrote it itself, as an error message.
+            return None
+        thread, name, done = self._thread(record), message.id or record.request_id or "", None
+        request = thread.request
+        if request is None or request.id != name or not name:
+            done, step = _closed(thread), thread.begin()
+            step.effort = record.effort if isinstance(record.effort, str) else ""
+            step.skill, step.agent = record.attribution_skill or "", record.attribution_agent or ""
+            model, at = message.model or "", record.timestamp or ""
+            request = Request(
+                model, usage.counts(), WORDS, line, at, "", name, usage.variant(), record.session_id, step
+            )
+            thread.request, thread.actions = request, []
+        elif usage.output_tokens > request.usage.output:
+            request.usage = usage.counts()
+        if request.step and usage.output_tokens_details:
+            request.step.thinking = max(request.step.thinking, usage.output_tokens_details.thinking_tokens or 0)
+        for block in message.content if isinstance(message.content, list) else ():
+            if block.type in ("tool_use", "server_tool_use") and block.id not in thread.calls:
+                actions = _actions(block)
+                thread.actions += actions
+                if block.id:
+                    thread.calls[block.id] = actions[0]
+        return done
+
+    def _heard(self, record: Line, content: str | list[Block]) -> None:
+        thread = self._thread(record)
+        results = [] if isinstance(content, str) else [block for block in content if block.type == "tool_result"]
+        for block in results:
+            action = thread.calls.pop(block.tool_use_id, None)
+            if action and action.kind == "read":
+                text = _text(block.content)
+                thread.results.append(Result(len(text), path=action.target, part=action.old))
+            elif action is None or action.kind == "command":
+                text = _text(block.content)
+                thread.results.append(Result(len(text), output=text))
+        if record.is_compact_summary:
+            thread.compacted = True
+        elif not results and not record.is_meta:
+            thread.prompt, thread.turn = _joined(content), record.prompt_id or ""
+
+
+def _closed(thread: Thread) -> Request | None:
+    if (request := thread.request) and request.step:
+        request.why = thread.judge(request.step, thread.actions)
+        request.label = describe(thread.actions)
+    return request
+
+
+def _actions(block: Block) -> list[Action]:
+    if block.name not in ("Read", "Bash", *EDITS):
+        return [Action("search" if block.name in SEARCHES else "other", block.name)]
+    try:
+        given = arguments_of(block.input)
+    except ValueError:
+        return [Action("other", block.name)]
+    if block.name == "Read":
+        return [Action("read", given.file_path, f"{given.offset}+{given.limit}" if given.offset or given.limit else "")]
+    if block.name == "Bash":
+        return [Action("command", given.command)]
+    edits = given.edits or [given]
+    return [Action("edit", given.file_path, edit.old_string, edit.new_string or edit.content) for edit in edits]
+
+
+def _text(content: Raw) -> str:
+    try:
+        return _joined(content_of(content) or "")
+    except ValueError:
+        return ""
+
+
+def _joined(content: str | list[Block]) -> str:
+    return content if isinstance(content, str) else "\n".join(block.text or "" for block in content)

@@ -1,0 +1,41 @@
+"""Analyzers' findings in the text that a command printed."""
+
+import re
+from typing import NamedTuple
+
+# Kinds that the local lane repairs, as ruff, tsc, pyrefly, mypy and Pyright name them. ruff marks its own with [*].
+LOCAL = frozenset(
+    {"F401", "F821", "F841", "unknown-name", "name-defined", "unused-import", "unused-coroutine"}
+    | {"reportUndefinedVariable", "reportUnusedImport", "reportUnusedVariable", "reportUnusedCoroutine"}
+    | {f"TS{code}" for code in (1205, 1361, 1484, 2304, 2551, 2552, 2588, 2662, 2663, 2724, 2835, 4114, 6133, 6192)}
+)
+PATH = r"(?P<path>(?:[A-Za-z]:)?[^:(\n]{1,400}?\.(?:pyi?|[cm]?[jt]sx?))"
+PLACE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?)(?:\x1b\[[\d;]*m)*[:(]")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+ARROW = re.compile(rf" *--> {PATH}:\d")
+ONE_LINE = re.compile(rf" *(?P<level>ERROR )?{PATH}(?:\(\d+,\d+\):|:\d+(?::[\d:-]*\d)?(?::| -)) (?P<said>.+)")
+# A rule's code at the start of what was said, or its name at the end.
+RULE = re.compile(r"^(?:error (TS\d+):|([A-Z]+\d+) |(invalid-syntax):)|^(?:error|ERROR)\b.*[\[(]([\w-]+)[\])]$")
+
+
+class Diagnostic(NamedTuple):
+    path: str
+    rule: str
+    local: bool
+
+
+def diagnostics(output: str) -> list[Diagnostic]:
+    if not PLACE.search(output):
+        return []
+    found, previous = [], ""
+    for line in COLOUR.sub("", output).splitlines():
+        said = ""
+        if place := ARROW.match(line):
+            said = previous
+        elif place := ONE_LINE.match(line):
+            said = (place["level"] or "") + place["said"]
+        if place and ((named := RULE.search(said.strip())) or said.startswith("error")):
+            rule = named[named.lastindex or 0] if named else "error"
+            found.append(Diagnostic(place["path"], rule, rule in LOCAL or said.startswith(f"{rule} [*]")))
+        previous = line
+    return found
