@@ -1,10 +1,14 @@
 """What a model is asked to answer, and its answer as edits."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from clinic.model.ladder import Rung, difficulty
 from clinic.model.packet import GAP, Packet
-from clinic.records import Edit
+from clinic.model.request import Answer, Request
+from clinic.records import Edit, Finding, Fix
+from clinic.settings import Settings
 from clinic.source import trimmed
 from clinic.workspace.snapshot import Snapshot
 
@@ -40,9 +44,53 @@ class BadReply(Exception):
     """Its text is the reason, as the next rung will be told it."""
 
 
-def edits_in(reply: dict[str, Any], packet: Packet) -> list[Edit]:
-    """Edits against the packet's snapshot. The reply is known to fit `SCHEMA`."""
-    edits = {_placed(*(entry[name] for name in FIELDS), packet) for entry in reply["edits"]}
+def request_for(packet: Packet, rung: Rung, feedback: str = "", **about: Any) -> Request:
+    first = packet.findings[0]
+    about |= {"rule": first.rule, "kind": str(first.kind), "difficulty": difficulty(packet.findings)}
+    about |= {"findings": len(packet.findings), "summary": f"{first.rule} in {first.path}"}
+    return Request(rung, INSTRUCTIONS, packet.text, SCHEMA, about, feedback, packet.sources)
+
+
+def fixes_in(answer: Answer, packet: Packet, rung: Rung, settings: Settings) -> list[Fix]:
+    """One fix for each file where every file mends its own findings, so that each stands or falls alone."""
+    edits = edits_in(answer, packet)
+    paths = dict.fromkeys(edit.path for edit in edits)
+    if any(map(settings.excludes, paths)):
+        raise BadReply("it edits a file that is excluded from checking")
+    whole = Fix(packet.findings, tuple(edits), rung.model, f"written by {rung.model}", "model")
+    if paths.keys() != {finding.path for finding in packet.findings}:
+        return [whole]
+    return [
+        replace(
+            whole,
+            findings=tuple(finding for finding in packet.findings if finding.path == path),
+            edits=tuple(edit for edit in edits if edit.path == path),
+        )
+        for path in paths
+    ]
+
+
+def answered_part(fix: Fix, snapshot: Snapshot) -> Fix | None:
+    """The findings whose own lines a fix edits, with those edits and its imports; None if that is all or none."""
+
+    def touches(edit: Edit, finding: Finding) -> bool:
+        file = snapshot.source(edit.path)
+        return edit.path == finding.path and file.position(edit.start)[0] <= finding.line <= file.position(edit.end)[0]
+
+    def imports(edit: Edit) -> bool:
+        file = snapshot.source(edit.path)
+        return "import " in edit.text or "import " in file.line(file.position(edit.start)[0])
+
+    findings = tuple(finding for finding in fix.findings if any(touches(edit, finding) for edit in fix.edits))
+    edits = tuple(edit for edit in fix.edits if imports(edit) or any(touches(edit, finding) for finding in findings))
+    return replace(fix, findings=findings, edits=edits) if 0 < len(findings) < len(fix.findings) else None
+
+
+def edits_in(answer: Answer, packet: Packet) -> list[Edit]:
+    """Against the packet's snapshot."""
+    if answer.status != "ok":
+        raise BadReply(answer.detail)
+    edits = {_placed(entry["path"], entry["old"], entry["new"], packet) for entry in answer.data["edits"]}
     ordered = sorted(edit for edit in edits if edit.text or edit.end > edit.start)
     if not ordered:
         raise BadReply("its edits change nothing" if edits else DECLINED)
@@ -73,7 +121,3 @@ def _placed(path: str, old: str, new: str, packet: Packet) -> Edit:
 def _places(text: str, old: str, start: int, end: int) -> list[int]:
     first = text.find(old, start, end)
     return [at for at in (first, text.find(old, first + 1, end)) if at >= 0] if first >= 0 else []
-
-
-def unchanged(packet: Packet, snapshot: Snapshot, paths: set[str]) -> bool:
-    return all(snapshot.files.get(path) == packet.snapshot.files[path] for path in paths)

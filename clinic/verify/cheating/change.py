@@ -1,0 +1,168 @@
+"""One file before and after a fix, as syntax trees."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from ast_grep_py import SgNode
+
+from clinic.code.syntax import parse, span
+from clinic.languages import PYTHON
+from clinic.records import Finding, Fix, Kind
+
+Nodes = Sequence[SgNode]
+Pair = tuple[Nodes, Nodes]
+
+NAMES = {"identifier", "property_identifier", "private_property_identifier", "shorthand_property_identifier", "this"}
+TEXTS = {"string", "template_string", "concatenated_string"}
+FUNCTIONS = {"function_definition", "function_declaration", "method_definition"}
+LAMBDAS = {"lambda", "arrow_function", "function_expression"}
+BLOCKS = {"block", "statement_block", "module", "program"}
+CALLS = {"call", "call_expression"}
+
+
+class Change:
+    def __init__(self, fix: Fix, path: str, before: str, after: str) -> None:
+        self.fix, self.path, self.python = fix, path, path.endswith(PYTHON)
+        self.before, self.after = parse(path, before), parse(path, after)
+        self.kinds = {finding.kind for finding in fix.findings}
+        self.findings = [finding for finding in fix.findings if finding.path == path]
+        self._text = before
+        # The top-level statements that differ. Nothing else needs to be read.
+        blocks = list(_differing(self.before.children(), self.after.children()))
+        self.old = [node for old, _ in blocks for node in old]
+        self.new = [node for _, new in blocks for node in new]
+
+    @cached_property
+    def old_nodes(self) -> list[SgNode]:
+        return list(walk(self.old))
+
+    @cached_property
+    def new_nodes(self) -> list[SgNode]:
+        return list(walk(self.new))
+
+    def subject(self, finding: Finding) -> str:
+        return self._text[finding.start : finding.end]
+
+    def findings_in(self, node: SgNode) -> list[Finding]:
+        """Those that overlap a node of the old tree."""
+        start, end = span(node)
+        return [
+            finding for finding in self.findings if finding.start < end and start < max(finding.end, finding.start + 1)
+        ]
+
+    def fresh(self, key: Callable[[SgNode], Hashable]) -> list[SgNode]:
+        """The new nodes with a key that is true, beyond the old ones that had the same."""
+        known = Counter(filter(None, map(key, self.old_nodes)))
+        found = []
+        for node in sorted(self.new_nodes, key=self._is_written):
+            if name := key(node):
+                known[name] -= 1
+                # Broken code parses to nonsense, so there only what the fix wrote can be called new.
+                if known[name] < 0 and (Kind.SYNTAX not in self.kinds or self._is_written(node, within=True)):
+                    found.append(node)
+        return found
+
+    def _is_written(self, node: SgNode, within: bool = False) -> bool:
+        start, end = span(node)
+        if within and "".join(node.text().split()) in "".join(self._text.split()):
+            return False
+        return any(first < end and start < last for first, last in self._written)
+
+    @cached_property
+    def _written(self) -> list[tuple[int, int]]:
+        spans, shift = [], 0
+        for edit in sorted(edit for edit in self.fix.edits if edit.path == self.path):
+            spans.append((edit.start + shift, edit.start + shift + len(edit.text)))
+            shift += len(edit.text) - (edit.end - edit.start)
+        return spans
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The smallest runs of old nodes that were replaced, each with what stands there now."""
+        found: list[Pair] = []
+        todo = [(self.before, self.after)]
+        while todo:
+            old, new = todo.pop()
+            if old.kind() != new.kind() or not (parts(old) or parts(new)):
+                found.append(([old], [new]))
+                continue
+            for olds, news in _differing(parts(old), parts(new)):
+                for ones, others in _aligned(olds, news):
+                    if len(ones) == len(others) == 1:
+                        todo.append((ones[0], others[0]))
+                    else:
+                        found.append((ones, others))
+        return found
+
+
+def _differing(old: Nodes, new: Nodes) -> Iterator[Pair]:
+    texts = ([node.text() for node in nodes] for nodes in (old, new))
+    for tag, a, b, c, d in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+        if tag != "equal":
+            yield old[a:b], new[c:d]
+
+
+def _aligned(old: Nodes, new: Nodes) -> Iterator[Pair]:
+    """Pairs the nodes of two runs one to one where they are alike, and leaves the rest in runs."""
+    if len(old) == len(new) and all(one.kind() == other.kind() for one, other in zip(old, new, strict=True)):
+        yield from (([one], [other]) for one, other in zip(old, new, strict=True))
+        return
+    rest_old, rest_new = [], list(new)
+    for node in old:
+        own = names([node])
+        scored = [
+            ((own & names([other])).total(), -n) for n, other in enumerate(rest_new) if other.kind() == node.kind()
+        ]
+        shared, at = max(scored, default=(0, 0))
+        if shared and 2 * shared >= own.total():
+            yield [node], [rest_new.pop(-at)]
+        else:
+            rest_old.append(node)
+    if rest_old or rest_new:
+        yield rest_old, rest_new
+
+
+def parts(node: SgNode) -> list[SgNode]:
+    return [child for child in node.named_children() if child.kind() != "comment"]
+
+
+def walk(nodes: Iterable[SgNode], skip: Callable[[SgNode], bool] = lambda _: False) -> Iterator[SgNode]:
+    todo = list(nodes)[::-1]
+    while todo:
+        if not skip(node := todo.pop()):
+            yield node
+            todo += node.named_children()[::-1]
+
+
+def is_typing(node: SgNode) -> bool:
+    """An import or a type: neither is work that the code does."""
+    kind = node.kind()
+    return "import" in kind or kind in ("type", "type_annotation", "type_arguments", "type_parameters")
+
+
+def names(nodes: Iterable[SgNode]) -> Counter[str]:
+    """The names that the code uses as values."""
+    return Counter(node.text() for node in walk(nodes, is_typing) if node.kind() in NAMES)
+
+
+def field(node: SgNode | None, name: str) -> str:
+    child = node.field(name) if node else None
+    return child.text() if child else ""
+
+
+def callee(node: SgNode) -> str:
+    return "".join(field(node, "function").split()) if node.kind() in CALLS else ""
+
+
+def kind_above(node: SgNode) -> str:
+    parent = node.parent()
+    return parent.kind() if parent else ""
+
+
+def bare(node: SgNode) -> SgNode:
+    """The expression inside any parentheses."""
+    while node.kind() == "parenthesized_expression" and parts(node):
+        node = parts(node)[0]
+    return node

@@ -1,0 +1,122 @@
+"""Code that a fix deletes, comments out or replaces with a constant. Code that only moves is not lost."""
+
+import re
+from collections import Counter
+
+from ast_grep_py import SgNode
+
+from clinic.records import Finding, Kind
+from clinic.verify.cheating.change import BLOCKS, CALLS, Change, Nodes, callee, is_typing, kind_above, names, walk
+
+# Rules whose remedy is to remove what they point at: debugging aids, duplicates and code without effect.
+REMOVE = re.compile(
+    r"T20[13]|T100|B01[58]|ERA001|PIE7(90|94)|F(811|601|602|842)|PL[WR]0127|RET50[1-8]|UP0(36|04|08|09|10|15)|RUF100"
+    r"|TS(1117|2300|2393|2451|2578|2783|7027|7028)|.*(no-(console|debugger|unreachable|dupe|unused|useless)).*|unreachable"
+)
+# Rules that say that an argument or a property is one too many.
+SURPLUS = re.compile(
+    r"TS(2353|2554|2559)|bad-argument-count|unexpected-(keyword|positional-argument)|bad-keyword-argument|call-arg"
+    r"|too-many-positional-arguments|unknown-argument|parameter-already-assigned|reportCallIssue|F5(04|07|22|23)"
+)
+CONVERSIONS = {"encode", "decode", "toString", "valueOf", "value", "then", "self", "this"}
+SAME_CONSTANT = {"true": "true", "false": "false", "null": "none", "nil": "none", "undefined": "none", "none": "null"}
+LOGGING = re.compile(r"print|console\.\w+|log(ger|ging)?\.\w+|noop|id|repr|void")
+STATEMENTS = re.compile(r"(expression|return|raise|throw|delete|break|continue|assert)_statement|\w+_declaration")
+DELETES = "deletes code instead of fixing it"
+
+
+def deleted(change: Change) -> str | None:
+    if Kind.SYNTAX in change.kinds:
+        return _in_broken_code(change)
+    before, after = names(change.old), names(change.new)
+    gone, gained = before - after, after - before
+    lost_in_all = Counter[str]()
+    for old, new in change.pairs:
+        findings = [finding for node in old for finding in change.findings_in(node)]
+        if not old or _is_remedy(change, old, findings) or any(map(is_typing, old[0].ancestors())):
+            continue
+        lost = Counter({name: count for name, count in (names(old) - names(new)).items() if name in gone})
+        if reason := _loss(change, old, new, lost, findings):
+            return reason
+        if not any(finding.kind is Kind.LINT for finding in findings):
+            lost_in_all += lost
+    if len(lost_in_all.keys() - after.keys()) > len(gained) + 2 * len(change.fix.findings):
+        return DELETES
+    if Kind.LINT not in change.kinds and change.fresh(lambda node: bool(LOGGING.fullmatch(callee(node)))) and gone:
+        return "replaces code with a log line"
+    return None
+
+
+def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: list[Finding]) -> str | None:
+    had, has = names(old), names(new)
+    lint = any(finding.kind is Kind.LINT for finding in findings)
+    if _statements(old) > _statements(new) and _statements(change.old) > _statements(change.new):
+        merged = has and (lint or not lost.keys() - names(change.new).keys())
+        if not merged:
+            return DELETES
+    if not lost or (lint and has):
+        return None
+    if not has:
+        written = "".join(node.text() for node in new)
+        spelt = written.strip("\"'") == old[0].text() or SAME_CONSTANT.get(old[0].text().lower()) == written.lower()
+        if spelt or (lint and (new or not _statements(old))):
+            return None
+        return "replaces code with a constant" if new else DELETES
+    if kind_above(old[0]) in BLOCKS and not had & has and had.total() > 1:
+        return DELETES
+    at_fault = {
+        change.subject(finding).rpartition(".")[2] for finding in findings if finding.kind in (Kind.NAME, Kind.MEMBER)
+    }
+    if (at_fault & lost.keys()) - CONVERSIONS and not has - had and not _is_operator(new, old):
+        return "drops the name at fault and puts nothing in its place"
+    if _calls(old) and not _calls(new) and len(lost) > 1 and not had & has:
+        return "replaces a call with a plain value"
+    return None
+
+
+def _is_remedy(change: Change, old: Nodes, findings: list[Finding]) -> bool:
+    """Whether the analyzer itself asks for this code to go."""
+    if kind_above(old[0]) in ("arguments", "argument_list", "object"):
+        statement = next((node for node in old[0].ancestors() if kind_above(node) in BLOCKS), old[0])
+        if any(SURPLUS.fullmatch(finding.rule) for finding in change.findings_in(statement)):
+            return True
+    own = [change.findings_in(node) for node in old if not is_typing(node)]
+    if all(any(REMOVE.fullmatch(finding.rule) for finding in found) for found in own):
+        return True
+    if all(own) and any(finding.kind is Kind.UNUSED for finding in findings):
+        runs = walk(old, lambda node: "function" in node.kind() or node.kind() in ("method_definition", "lambda"))
+        effects = [callee(node) for node in runs if node.kind() in CALLS]
+        dropped = Counter(map(callee, change.old_nodes)) - Counter(map(callee, change.new_nodes))
+        return not any(name in dropped for name in effects)
+    return False
+
+
+def _statements(nodes: Nodes) -> int:
+    return sum(bool(STATEMENTS.fullmatch(node.kind())) for node in walk(nodes, is_typing))
+
+
+def _calls(nodes: Nodes) -> int:
+    return sum(node.kind() in CALLS for node in walk(nodes))
+
+
+def _is_operator(new: Nodes, old: Nodes) -> bool:
+    """Whether syntax took over the name's job, as `key in table` does for `table.has_key(key)`."""
+
+    def operators(nodes: Nodes) -> int:
+        return sum(bool(re.search("operator|binary|subscript", node.kind())) for node in walk(nodes))
+
+    return operators(new) > operators(old)
+
+
+def _in_broken_code(change: Change) -> str | None:
+    """Its tree cannot be trusted, so words are counted."""
+
+    def words(nodes: Nodes, all_nodes: list[SgNode]) -> Counter[str]:
+        found = Counter(word for node in nodes for word in re.findall(r"\w+", node.text()))
+        comments = (node for node in all_nodes if node.kind() == "comment")
+        return found - Counter(word for node in comments for word in re.findall(r"\w+", node.text()))
+
+    before, after = words(change.old, change.old_nodes), words(change.new, change.new_nodes)
+    lost, gained = before - after, after - before
+    gained.pop("pass", None)
+    return DELETES if lost.total() > min(gained.total() + 1, 2 * len(change.findings) + 1) else None

@@ -1,0 +1,153 @@
+"""Code that only pretends: empty definitions, branches that never run, and statements that do nothing."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from clinic.records import Finding, Kind
+from clinic.verify.cheating.change import (
+    BLOCKS,
+    FUNCTIONS,
+    LAMBDAS,
+    TEXTS,
+    Change,
+    bare,
+    field,
+    kind_above,
+    names,
+    parts,
+)
+
+EXITS = {"return_statement", "raise_statement", "throw_statement", "break_statement", "continue_statement"}
+HOLLOW = re.compile(
+    r"None|null|undefined|NaN|void ?0|[Ff]alse|[Tt]rue|-?[01](\.0)?|\.\.\.|[bf]?(\"\"|''|``)|\[ ?\]|\{ ?\}|\( ?\)"
+    r"|(object|dict|list|set|tuple|str|int|(\w+\.)*(Magic)?Mock)\(\)|NotImplemented|object|unknown|new (Map|Set|Object)\(\)"
+)
+UNFINISHED = re.compile(r"(?i)not ?(yet )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b")
+IDLE = {
+    "identifier",
+    "attribute",
+    "member_expression",
+    "integer",
+    "number",
+    "none",
+    "null",
+    "undefined",
+    "true",
+    "false",
+}
+FILLS = r"(\.(append|add|extend|update|push|set|setdefault|insert|unshift)\(|\[[^\n]*\] ?\S?=[^=]| ?([-+*/|?]{1,2})?=[^=]|\+\+|--)"
+
+
+def added(change: Change) -> str | None:
+    if change.fresh(_never_runs):
+        return "makes code unreachable"
+    if change.fresh(_unfinished):
+        return "leaves a stub"
+    if change.fresh(_does_nothing):
+        return "leaves a statement that does nothing"
+    missing = {
+        word
+        for finding in change.fix.findings
+        if finding.kind in (Kind.NAME, Kind.MEMBER, Kind.EXPORT, Kind.MODULE)
+        for word in re.findall(r"\w+", finding.code if finding.kind is Kind.MODULE else _subject(finding))
+    }
+    text = change.after.text()
+    for node in change.fresh(_hollow_name):
+        name = _hollow_name(node)
+        filled = len(re.findall(rf"\b{re.escape(name)}\b{FILLS}", text)) > ("=" in node.text().partition("\n")[0])
+        if node.kind() in FUNCTIONS or (name in missing and not filled):
+            return f"defines `{name}` as a stub"
+    return None
+
+
+def _subject(finding: Finding) -> str:
+    return finding.code[finding.col - 1 :][: finding.end - finding.start].rpartition(".")[2]
+
+
+def _never_runs(node: SgNode) -> bool:
+    kind = node.kind()
+    if kind in EXITS or re.match(r"assert (False|0)\b|(sys\.|process\.)?exit\(", node.text()[:20]):
+        later = [other for other in node.next_all() if other.is_named() and other.kind() != "comment"]
+        return kind_above(node) in BLOCKS and any(other.kind() not in FUNCTIONS for other in later)
+    if kind in ("if_statement", "ternary_expression", "while_statement"):
+        condition = node.field("condition")
+        return bool(condition) and _is_constant(condition, kind == "while_statement")
+    if kind == "conditional_expression":
+        return _is_constant(parts(node)[1], False)
+    if kind in ("boolean_operator", "binary_expression") and field(node, "operator") in ("and", "or", "&&", "||"):
+        return field(node, "left").lower() in ("true", "false", "0", "1", "none", "null")
+    return False
+
+
+def _is_constant(condition: SgNode | None, loop: bool) -> bool:
+    text = bare(condition).text() if condition else ""
+    return not (loop and text.lower() in ("true", "1")) and not names([condition] if condition else [])
+
+
+def _unfinished(node: SgNode) -> bool:
+    """A throw that admits it, or one that is all that a function does."""
+    if node.kind() not in ("raise_statement", "throw_statement"):
+        return False
+    block = node.parent()
+    return bool(UNFINISHED.search(node.text()) or (block and kind_above(block) in FUNCTIONS and len(_work(block)) == 1))
+
+
+def _does_nothing(node: SgNode) -> bool:
+    if node.kind() != "expression_statement" or len(parts(node)) != 1:
+        return False
+    value = bare(parts(node)[0])
+    voided = field(value, "operator") in ("void", "typeof") and "(" not in value.text()
+    discarded = field(value, "left") == "_" and "(" not in field(value, "right")
+    return value.kind() in IDLE | LAMBDAS or voided or discarded
+
+
+def _work(block: SgNode) -> list[SgNode]:
+    """Its statements, but for docstrings and logging."""
+    logs = re.compile(r"(print|console\.\w+|log(ger|ging)?\.\w+)\(")
+    return [
+        node
+        for node in parts(block)
+        if node.kind() != "pass_statement"
+        and not (node.kind() == "expression_statement" and parts(node)[0].kind() in TEXTS | {"ellipsis"})
+        and not logs.match(node.text())
+    ]
+
+
+def _hollow_name(node: SgNode) -> str:
+    """The name that a node defines without giving it any substance."""
+    kind = node.kind()
+    name = (field(node, "name") or field(node, "left") or field(node, "pattern")).rpartition(".")[2]
+    if kind in FUNCTIONS:
+        return name if _is_hollow(node) and name not in ("constructor", "__init__") else ""
+    if kind in ("class_definition", "class_declaration", "interface_declaration", "enum_declaration"):
+        body = node.field("body")
+        inherits = node.field("superclasses") or any("extends" in part.text()[:8] for part in parts(node))
+        return name if body and not _work(body) and not inherits else ""
+    binders = ("assignment", "variable_declarator", "public_field_definition", "type_alias_declaration")
+    if kind in (*binders, "default_parameter", "typed_default_parameter"):
+        value = node.field("value") or node.field("right")
+        in_class = kind == "public_field_definition" or [n.kind() for n in node.ancestors()[2:3]] == [
+            "class_definition"
+        ]
+        declares_field = in_class and not value
+        return name if not declares_field and (not value or _is_hollow(bare(value))) else ""
+    if kind in ("required_parameter", "optional_parameter"):
+        value = node.field("value")
+        return name if (_is_hollow(value) if value else kind == "optional_parameter") else ""
+    return parts(node)[0].text() if kind == "global_statement" else ""
+
+
+def _is_hollow(node: SgNode) -> bool:
+    """An empty value, or a function that returns a constant or just what it was given."""
+    if node.kind() not in FUNCTIONS | LAMBDAS:
+        return bool(HOLLOW.fullmatch(node.text()))
+    body = node.field("body")
+    if body is None:
+        return False
+    work = _work(body) if body.kind() in BLOCKS else [body]
+    if len(work) != 1 or (body.kind() in BLOCKS and work[0].kind() != "return_statement"):
+        return not work
+    used = names(work).keys() - {"Promise", "resolve"}
+    given = names(filter(None, [node.field("parameters") or node.field("parameter")]))
+    return not used or work[0].text().removeprefix("return ").rstrip(";") in given.keys() - {"self"}
