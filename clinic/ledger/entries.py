@@ -33,7 +33,7 @@ class Entry:
 class Call(Entry):
     """One paid request, recorded as soon as it returns."""
 
-    purpose: Literal["fix", "learn", "ab", "agent"]
+    purpose: Literal["fix", "learn", "ab", "agent", "doctor"]
     model: str
     usage: Usage = NOTHING
     cost: float | None = None  # Dollars, or None where the model has no known price.

@@ -73,7 +73,10 @@ class Prices:
         key = model, provider, variant
         if key not in self._cards:
             self._cards[key] = self._own.get(model.lower()) or self._published(model, provider, variant)
-        return next((tiers for start, tiers in self._cards[key] if start <= (day or self.today)), [])
+        for start, tiers in self._cards[key]:
+            if start <= (day or self.today):
+                return tiers
+        return []
 
     @property
     def source(self) -> str:
@@ -98,12 +101,13 @@ class Prices:
         return card
 
 
+def rates_for(tiers: Tiers, usage: Usage) -> Rates:
+    return tiers[0][1] if len(tiers) == 1 else next(rates for above, rates in tiers if usage.prompt > above)
+
+
 def charge(tiers: Tiers, usage: Usage) -> float:
     fresh, output, read, write, hour, searches = usage
-    prompt = fresh + read + write + hour
-    for above, rate in tiers:  # noqa: B007 - a generator here would double the time that an audit takes to price
-        if prompt > above:
-            break
+    rate = rates_for(tiers, usage)
     cached = read * rate[2] + write * rate[3] + hour * rate[4]
     return fresh * rate[0] + output * rate[1] + cached + searches * rate[5] + rate[6]
 

@@ -13,8 +13,6 @@ from clinic.outcome import Outcome
 if TYPE_CHECKING:
     from clinic.ledger.entries import Call, Credit
 
-BASELINE_MODEL = "claude-opus-5-6"
-
 
 class Spend(NamedTuple):
     """Some calls, added up."""
@@ -52,7 +50,7 @@ class Receipt:
     manual: int = 0  # Of `left`: only a person can decide.
     baseline: float = 0.0  # An estimate.
     baseline_files: int = 0
-    baseline_model: str = BASELINE_MODEL
+    baseline_model: str = ""
     models: dict[str, Spend] = field(default_factory=dict)
     prices: str = ""  # Their source and date.
     calls: Sequence[Call] = ()
@@ -81,9 +79,11 @@ def make_receipt(outcome: Outcome, calls: Sequence[Call] = ()) -> Receipt:
         return Receipt()
     from clinic.ledger.credits import earned
     from clinic.ledger.prices import Prices
+    from clinic.ledger.tiers import tier
 
     prices = Prices()
-    credits, repeated = earned(outcome, prices, BASELINE_MODEL)
+    top = tier("top", prices)
+    credits, repeated = earned(outcome, prices, top)
     fixes = [item.applied.fix if item.applied else None for item in outcome.items if not item.left]
     lanes = Counter(fix.lane if fix else "local" for fix in fixes)
     by_model = defaultdict(list)
@@ -100,6 +100,7 @@ def make_receipt(outcome: Outcome, calls: Sequence[Call] = ()) -> Receipt:
         manual=sum(item.lane == "manual" for item in outcome.items if item.left),
         baseline=sum((credit.baseline for credit in credits), 0.0),
         baseline_files=len({credit.path for credit in credits if credit.lane != "native"}),
+        baseline_model=top,
         models={model: add_up(own) for model, own in by_model.items()},
         prices=prices.source,
         calls=calls,

@@ -83,7 +83,7 @@ def summarise(text: str) -> str:
 
 
 def encode(entry: Entry) -> str:
-    record = {"v": VERSION, "type": type(entry).__name__.lower()} | vars(entry)
+    record: dict[str, Any] = {"v": VERSION, "type": type(entry).__name__.lower()} | vars(entry)
     if "usage" in record:
         record["usage"] = {name: count for name, count in record["usage"]._asdict().items() if count}
     return json.dumps({name: value for name, value in record.items() if value != ""}, separators=(",", ":"))
@@ -129,7 +129,7 @@ def _decoded(lines: Iterable[bytes], history: History) -> Iterator[Entry]:
 
 def _entry(kind: type[Entry], record: dict[str, Any]) -> Entry:
     """Ledgers arrive from other machines, so a value of the wrong type spoils its line and nothing else."""
-    allowed = _allowed(kind)
+    allowed = _allowed(record["type"])
     values = {name: value for name, value in record.items() if name in allowed}
     counts = []
     if "usage" in values:
@@ -143,7 +143,7 @@ def _entry(kind: type[Entry], record: dict[str, Any]) -> Entry:
 
 
 @cache
-def _allowed(kind: type[Entry]) -> dict[str, tuple[type, ...]]:
+def _allowed(name: str) -> dict[str, tuple[type, ...]]:
     none = type(None)
     shapes: dict[object, tuple[type, ...]] = {
         int: (int,),
@@ -153,4 +153,4 @@ def _allowed(kind: type[Entry]) -> dict[str, tuple[type, ...]]:
         float | None: (int, float, none),
         bool | None: (bool, none),
     }
-    return {spec.name: shapes.get(spec.type, (str,)) for spec in fields(kind)}
+    return {spec.name: shapes.get(spec.type, (str,)) for spec in fields(TYPES[name])}

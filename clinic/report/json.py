@@ -1,6 +1,7 @@
 """The report for programs. docs/report.schema.json describes it."""
 
 import json
+from functools import partial
 from typing import Any
 
 from clinic import __version__
@@ -8,6 +9,7 @@ from clinic.ledger.receipt import Receipt
 from clinic.outcome import Item
 from clinic.records import Applied
 from clinic.report.report import Report
+from clinic.report.words import dollars
 
 FORMAT_VERSION = "1"
 
@@ -17,7 +19,7 @@ def render(report: Report) -> str:
 
 
 def as_data(report: Report) -> dict[str, Any]:
-    outcome, items = report.outcome, report.items
+    outcome, items, mask = report.outcome, report.items, report.mask
     numbers = {id(applied): number for number, applied in enumerate(outcome.applied)}
     findings = [_finding(report, item, numbers.get(id(item.applied))) for item in items]
     waiting = [found for found in findings if found["status"] == "left" and found["lane"] == "model"]
@@ -36,12 +38,12 @@ def as_data(report: Report) -> dict[str, Any]:
             "autoApply": [found["id"] for found in findings if found["lane"] == "local"],
             "escalate": [{key: found[key] for key in ("id", "file", "line", "recommendedModel")} for found in waiting],
         },
-        "fixes": [_fix(applied) for applied in outcome.applied],
+        "fixes": [_fix(report, applied) for applied in outcome.applied],
         "rejected": [
             {
                 "by": refused.fix.by,
                 "lane": refused.fix.lane,
-                "reason": _masked(refused.reason),
+                "reason": mask(refused.reason),
                 "findings": [{"file": f.path, "line": f.line, "rule": f.rule} for f in refused.fix.findings],
             }
             for refused in outcome.rejected
@@ -49,30 +51,25 @@ def as_data(report: Report) -> dict[str, Any]:
         "written": outcome.written,
         "unstaged": outcome.unstaged,
         "faults": [
-            {"source": f.source, "message": _masked(f.message), "cure": _masked(f.cure), "files": list(f.paths)}
+            {"source": f.source, "message": mask(f.message), "cure": mask(f.cure), "files": list(f.paths)}
             for f in outcome.faults
         ],
-        "notes": [_masked(note) for note in outcome.notes],
+        "notes": [mask(note) for note in outcome.notes],
         "eob": _eob(report.receipt, report.pending_cost),
     }
 
 
-def _masked(text: str) -> str:
-    from clinic.model.secrets import redact  # A clean run has nothing to mask.
-
-    return redact(text)
-
-
 def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
     finding, advice, doubt = report.placed(item), report.advice.get(item.id), item.doubt if item.left else None
-    snippet, start = (advice.snippet, advice.start_line) if advice else (finding.code[:2000], finding.line)
+    mask = partial(report.mask, path=finding.path)
+    snippet, start = (advice.snippet, advice.start_line) if advice else (mask(finding.code)[:2000], finding.line)
     return {
         "id": item.id,
         "source": finding.source,
         "rule": finding.rule,
         "kind": finding.kind.value,
         "severity": finding.severity,
-        "message": _masked(finding.message),
+        "message": mask(finding.message),
         "file": finding.path,
         "line": finding.line,
         "col": finding.col,
@@ -84,25 +81,30 @@ def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
         "difficulty": advice.difficulty if advice else None,
         "recommendedModel": advice.model if advice else None,
         "recommendedEffort": advice.effort or None if advice else None,
-        "estimatedCost": _dollars(advice.cost) if advice else None,
-        "context": {"snippet": _masked(snippet), "startLine": start},
-        "note": _masked(doubt.note) if doubt else None,
-        "candidates": [_masked(candidate) for candidate in doubt.candidates] if doubt else [],
+        "estimatedCost": dollars(advice.cost) if advice else None,
+        "context": {"snippet": snippet, "startLine": start},
+        "note": mask(doubt.note) if doubt else None,
+        "candidates": [mask(candidate) for candidate in doubt.candidates] if doubt else [],
     }
 
 
-def _fix(applied: Applied) -> dict[str, Any]:
+def _fix(report: Report, applied: Applied) -> dict[str, Any]:
     from clinic.report.changes import changes
 
     fix = applied.fix
     return {
         "by": fix.by,
         "lane": fix.lane,
-        "reason": _masked(fix.reason),
+        "reason": report.mask(fix.reason),
         "native": fix.native,
         "followUp": applied.follow_up,
         "changes": [
-            {"file": path, "line": line, "removed": list(map(_masked, removed)), "added": list(map(_masked, added))}
+            {
+                "file": path,
+                "line": line,
+                "removed": [report.mask(text, path) for text in removed],
+                "added": [report.mask(text, path) for text in added],
+            }
             for path, line, removed, added in changes(applied)
         ],
     }
@@ -112,7 +114,7 @@ def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
     models = {
         model: {
             "count": spend.calls,
-            "cost": None if spend.unpriced == spend.calls else _dollars(spend.cost),
+            "cost": None if spend.unpriced == spend.calls else dollars(spend.cost),
             "verified": spend.verified,
             "wasted": spend.wasted,
             "inputTokens": spend.usage.prompt,
@@ -124,9 +126,9 @@ def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
         "total": receipt.total,
         "fixedLocally": receipt.local,
         "escalated": receipt.by_model + receipt.left - receipt.manual,
-        "spend": _dollars(receipt.spent),
-        "naiveCost": _dollars(receipt.baseline),
-        "saved": _dollars(receipt.net),
+        "spend": dollars(receipt.spent),
+        "naiveCost": dollars(receipt.baseline),
+        "saved": dollars(receipt.net),
         "byModel": ({"local": {"count": receipt.local, "cost": 0}} if receipt.local else {}) | models,
         "estimated": not receipt.written and not receipt.calls,
         "applied": receipt.written,
@@ -137,10 +139,6 @@ def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
         "left": receipt.left,
         "manual": receipt.manual,
         "unpriced": receipt.unpriced,
-        "pendingCost": _dollars(pending),
+        "pendingCost": dollars(pending),
         "baseline": {"model": receipt.baseline_model, "files": receipt.baseline_files, "estimated": True},
     }
-
-
-def _dollars(amount: float | None) -> float | None:
-    return None if amount is None else round(amount, 10)

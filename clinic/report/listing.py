@@ -3,10 +3,8 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from os.path import commonprefix
 
-from clinic.model.secrets import redact
 from clinic.outcome import Item
 from clinic.records import Applied, Finding
 from clinic.report.changes import changes
@@ -27,7 +25,7 @@ class Listing:
     def __init__(self, report: Report, paint: Paint) -> None:
         self.report = report
         self.paint = paint
-        self.redact = cache(redact)
+        self.path = ""  # The file in hand.
         self.shown: dict[int, str] = {}  # Where each fix was first printed.
         self.refusals = {
             (finding.path, finding.rule, finding.message, finding.code): refused
@@ -38,28 +36,29 @@ class Listing:
     def sections(self) -> list[list[str]]:
         files = defaultdict(list)
         for item in self.report.items:
+            self.path = item.finding.path
             files[item.finding.path].append([*self._finding(self.report.placed(item)), *self._fate(item)])
         for applied in self.report.outcome.applied:
             if id(applied) not in self.shown and applied.fix.edits:
-                path = applied.fix.edits[0].path
+                path = self.path = applied.fix.edits[0].path
                 files[path].append([self._mark("green", "✓", "also", applied.fix.reason), *self._diff(applied, path)])
         for path, blocks in files.items():
             blocks[0].insert(0, self.paint("bold", printable(path)))
         return [block for path in sorted(files) for block in files[path]]
 
     def _safe(self, text: str) -> str:
-        return shortened(printable(self.redact(text)), 4 * WIDTH)
+        return shortened(printable(self.report.mask(text, self.path)), 4 * WIDTH)
 
     def _mark(self, style: str, sign: str, label: str, remark: str = "") -> str:
         return f"{GUTTER}{self.paint(style, f'{sign} {label}')}{': ' if remark else ''}{self._safe(remark)}"
 
     def _finding(self, finding: Finding) -> Iterator[str]:
         paint, bar, style = self.paint, self.paint("dim", "│"), SEVERITY[finding.severity]
-        first, *rest = self.redact(finding.message).split("\n")
+        first, *rest = self.report.mask(finding.message, finding.path).split("\n")
         origin = paint("dim", printable(f"{finding.source} {finding.rule}"))
         yield f"  {_place(finding)}  {paint(style, finding.severity)}  {self._safe(first)}  {origin}"
         yield from (f"{GUTTER}· {self._safe(line.strip())}" for line in rest[:MESSAGE_LINES] if line.strip())
-        code, column = self.redact(finding.code), finding.col - 1
+        code, column = self.report.mask(finding.code, finding.path), finding.col - 1
         if not code.strip():
             return
         head, tail = _window(code, column)
@@ -111,8 +110,10 @@ class Listing:
             if change.path != path:
                 path = change.path
                 lines.append(self.paint("dim", f"{GUTTER}in {printable(path)}"))
-            removed, added = ([self.redact(line) for line in side] for side in (change.removed, change.added))
-            differs = len(commonprefix([removed[0], added[0]])) if removed and added else 0
+            removed, added = (
+                [self.report.mask(line, path) for line in side] for side in (change.removed, change.added)
+            )
+            differs = len(commonprefix([removed[0], added[0]])) if removed and added else 0  # noqa: RUF071
             for sign, style, side in (("-", "red", removed), ("+", "green", added)):
                 for number, line in enumerate(side, change.line):
                     text = printable("".join(_window(line, differs if number == change.line else 0)))

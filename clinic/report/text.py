@@ -17,7 +17,7 @@ def render(report: Report) -> str:
 
         sections += Listing(report, paint).sections()
     if outcome.faults or outcome.notes:
-        sections.append(_remarks(outcome, paint))
+        sections.append(_remarks(report, paint))
     if outcome.items or report.receipt.calls:
         sections.append(_receipt(report, paint))
     elif outcome.faults:
@@ -33,21 +33,19 @@ def _effort(outcome: Outcome, paint: Paint) -> str:
     return paint("dim", f"({counted(outcome.checked, 'file')}, {outcome.seconds:.1f} s)")
 
 
-def _remarks(outcome: Outcome, paint: Paint) -> list[str]:
-    from clinic.model.secrets import redact
-
+def _remarks(report: Report, paint: Paint) -> list[str]:
     def safe(text: str) -> str:
-        return "\n    │ ".join(map(printable, redact(text).strip().split("\n")))
+        return "\n    │ ".join(map(printable, report.mask(text).strip().split("\n")))
 
     lines = []
-    for fault in outcome.faults:
+    for fault in report.outcome.faults:
         lines.append(f"{paint('red', '✗ Could not check')} ({printable(fault.source)}): {safe(fault.message)}")
         if fault.paths:
             more = f" and {len(fault.paths) - NAMED_PATHS:,} more" if len(fault.paths) > NAMED_PATHS else ""
             lines.append(f"  Unchecked: {printable(', '.join(fault.paths[:NAMED_PATHS]))}{more}")
         if fault.cure:
             lines.append(f"  Cure: {safe(fault.cure)}")
-    return lines + [f"{paint('yellow', 'Note:')} {safe(note)}" for note in outcome.notes]
+    return lines + [f"{paint('yellow', 'Note:')} {safe(note)}" for note in report.outcome.notes]
 
 
 def _receipt(report: Report, paint: Paint) -> list[str]:
@@ -97,7 +95,7 @@ def _amounts(receipt: Receipt) -> list[tuple[str, str, str]]:
         caveats.append("at most, since some calls have no price")
     return [
         ("Baseline", money(receipt.baseline), basis if receipt.baseline_files else "no fix earned credit"),
-        ("Spent", priced(receipt.spent, bool(receipt.unpriced)), measured),
+        ("Spent", priced(receipt.spent, len(receipt.unpriced)), measured),
         *(_model(model, spend) for model, spend in receipt.models.items()),
         ("Net", money(receipt.net, signed=True), "; ".join(caveats)),
     ]
@@ -106,4 +104,4 @@ def _amounts(receipt: Receipt) -> list[tuple[str, str, str]]:
 def _model(model: str, spend: Spend) -> tuple[str, str, str]:
     wasted = f" ({spend.wasted:,} failed or rejected)" if spend.wasted else ""
     remark = f"{counted(spend.calls, 'call')}{wasted}, {spend.usage.prompt:,} tokens in, {spend.usage.output:,} out"
-    return f"  {printable(model)}", priced(spend.cost, bool(spend.unpriced)), remark
+    return f"  {printable(model)}", priced(spend.cost, spend.unpriced), remark

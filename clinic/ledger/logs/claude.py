@@ -89,7 +89,7 @@ class ClaudeCode(Reader):
         return in_session or str(kind).lower() in ("assistant", "user", "summary", "file-history-snapshot")
 
     def excuses(self, record: dict[str, Any]) -> bool:
-        return record["type"] != "assistant"
+        return str(record["type"]).lower() != "assistant"
 
     def take(self, record: Line, line: int) -> Request | None:
         message = record.message

@@ -106,7 +106,9 @@ class Log:
             self.problems.append((line, reason))
 
 
-DECODERS = {reader: msgspec.json.Decoder(reader.shape, strict=False).decode for reader in READERS}
+DECODERS: dict[type[Reader], Callable[[bytes], Any]] = {
+    reader: msgspec.json.Decoder(reader.shape, strict=False).decode for reader in READERS
+}
 
 
 def _nothing(line: bytes) -> Any:

@@ -1,0 +1,55 @@
+"""Read logs of past model calls, offline, and show how much of the spend clinic could have avoided.
+
+Reads Claude Code transcripts with their subagents, Codex sessions, Anthropic usage records, and the logs of
+Token Clinic, TokenWise and effort-router.
+
+examples:
+  clinic audit ~/.claude/projects
+  clinic audit ~/.claude/projects --shadow
+  clinic audit calls.jsonl.gz --explain
+"""
+
+import argparse
+import sys
+
+from clinic.errors import ClinicError
+from clinic.ledger.audit import Audit, Watcher
+from clinic.ledger.files import STDIN
+from clinic.ledger.logs.reading import find_logs
+from clinic.ledger.prices import Prices
+from clinic.ledger.shadow import ASSUMPTIONS, Shadow
+from clinic.report import audit as report
+from clinic.report.progress import progress
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("logs", nargs="*", metavar="LOG", help="a file, a .gz, a folder, or - for standard input")
+    add("--explain", action="store_true", help="show why each call fell in its bucket")
+    add("--shadow", action="store_true", help="replay clinic's policies over these logs, and show the net of each")
+    add("--policy", action="append", choices=ASSUMPTIONS, help="replay only this policy; may be repeated")
+    add("--refresh-prices", action="store_true", help="first fetch today's prices, which later runs also use")
+    add("--format", choices=("text", "json"), default="text")
+    add("--json", dest="format", action="store_const", const="json", help="short for --format json")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.refresh_prices:
+        from clinic.ledger.catalogue import refresh
+
+        refresh(Prices().settings.url)
+        print(f"Prices: {Prices().source}", file=sys.stderr)
+        if not options.logs:
+            return 0
+    if not options.logs and sys.stdin.isatty():
+        raise ClinicError("audit needs a log", "Try `clinic audit ~/.claude/projects` or `~/.codex/sessions`.")
+    prices = Prices()
+    shadow = Shadow(prices, options.policy or list(ASSUMPTIONS)) if options.shadow or options.policy else None
+    explained = report.Explained(prices) if options.explain else None
+    with progress() as step:
+        watchers: list[Watcher | None] = [shadow, explained, lambda log, _: step(f"Reading {log.title}")]
+        audit = Audit(prices, list(filter(None, watchers)))
+        audit.read(find_logs(options.logs or [STDIN]))
+    data = report.as_data(audit, shadow, explained)
+    sys.stdout.write(report.as_json(data) if options.format == "json" else report.as_text(data))
+    return 0

@@ -1,0 +1,165 @@
+"""Past spend, added up from logs as they stream by."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from clinic.errors import ClinicError
+from clinic.ledger.buckets import CATEGORIES, Bucket, Why
+from clinic.ledger.context import Reads, Reread
+from clinic.ledger.logs.effort_router import EffortRouter
+from clinic.ledger.logs.protocol import Request
+from clinic.ledger.logs.reading import CURE, Log
+from clinic.ledger.prices import Prices, Tiers, charge
+from clinic.ledger.tiers import tier
+from clinic.ledger.usage import Usage, total_usage
+
+NOT_WORTH, LARGE = 0.15, 0.40  # Shares of the spend that is eliminable.
+BATCH = 5000
+
+# Is shown each batch of requests, every request once, with its log. An empty batch ends the log.
+Watcher = Callable[[Log, list[Request]], None]
+
+
+@dataclass
+class Sum:
+    calls: int = 0
+    unpriced: int = 0
+    usage: Usage = field(default_factory=Usage)
+    cost: float = 0.0
+    projected: float = 0.0
+
+    def add(self, other: "Sum") -> None:
+        self.calls += other.calls
+        self.unpriced += other.unpriced
+        self.usage = total_usage([self.usage, other.usage])
+        self.cost += other.cost
+        self.projected += other.projected
+
+
+class Audit:
+    def __init__(self, prices: Prices, watchers: Sequence[Watcher] = ()) -> None:
+        self.prices = prices
+        self.cheap = tier("cheap", prices)
+        self.logs: list[Log] = []
+        self.rereads: list[Reread] = []
+        self.duplicates = 0
+        self.sessions: set[str] = set()  # That a transcript covers.
+        self._sums: dict[tuple[str, Why], Sum] = defaultdict(Sum)
+        self._outputs: dict[int, int] = {}  # By the hash of each request's id, which takes less room than the id.
+        self._watchers = watchers
+
+    def read(self, logs: Sequence[Log]) -> None:
+        self.logs += logs
+        secondhand: list[tuple[Log, list[Request]]] = []
+        for log in logs:
+            threads: dict[str, Reads] = defaultdict(Reads)
+            for batch in _batches(log.requests()):
+                if list(log.readers) == [EffortRouter] and len(logs) > 1:
+                    secondhand.append((log, batch))
+                else:
+                    self._take(log, batch, threads)
+            self.rereads += (reread for reads in threads.values() for reread in reads.often(log.title))
+            self._show(log, [])
+        for log, batch in secondhand:  # effort-router restates transcripts, which are the better witness.
+            unheard = [request for request in batch if request.session not in self.sessions]
+            self.duplicates += len(batch) - len(unheard)
+            self._take(log, unheard, {})
+        if not any(log.used for log in logs):
+            reason = f"{logs[0].title}: {logs[0].why_unused}" if logs else "there is no .jsonl or .ndjson file"
+            raise ClinicError(f"no log has a usable line ({reason})", CURE)
+
+    def _show(self, log: Log, batch: list[Request]) -> None:
+        for watcher in self._watchers:
+            watcher(log, batch)
+
+    def _take(self, log: Log, batch: list[Request], threads: dict[str, Reads]) -> None:
+        groups: dict[tuple[str, Why, str, str], list[Usage]] = defaultdict(list)
+        fresh = [request for request in batch if not request.id or self._is_new(request)]
+        for request in fresh:
+            groups[request.model, request.why, request.at[:10], request.variant].append(request.usage)
+            if step := request.step:
+                self.sessions.add(request.session)
+                threads[step.thread].take(request, step, self.prices)
+        for (model, why, day, variant), usages in groups.items():
+            self._sums[model, why].add(self.priced(model, why, day, variant, usages))
+        if fresh:
+            self._show(log, fresh)
+
+    def _is_new(self, request: Request) -> bool:
+        """A later copy of a request adds only the output that the earlier ones had not yet counted."""
+        key, usage = hash(request.id), request.usage
+        counted = self._outputs.get(key)
+        if counted is None:
+            self._outputs[key] = usage.output
+            return True
+        self.duplicates += 1
+        if usage.output > counted:
+            self._outputs[key] = usage.output
+            kind = request.model, request.why, request.at[:10], request.variant
+            now, then = self.priced(*kind, [usage]), self.priced(*kind, [usage._replace(output=counted)])
+            more = Sum(0, 0, Usage(output=usage.output - counted), now.cost - then.cost, now.projected - then.projected)
+            self._sums[request.model, request.why].add(more)
+        return False
+
+    def priced(self, model: str, why: Why, day: str, variant: str, usages: list[Usage]) -> Sum:
+        if not (tiers := self.prices.tiers(model, "", day, variant)):
+            return Sum(len(usages), len(usages), total_usage(usages))
+        total = total_usage(usages)
+        cost = _charge_all(tiers, usages, total)
+        projected = 0.0 if why.bucket == "eliminable" else cost
+        if why.bucket == "routable":  # Another model has none of this one's cache.
+            if total.prompt > total.input:
+                usages = [Usage(usage.prompt, usage.output, web_searches=usage.web_searches) for usage in usages]
+            projected = min(cost, _charge_all(self.prices.tiers(self.cheap), usages, total_usage(usages)))
+        return Sum(len(usages), 0, total, cost, projected)
+
+    def sum(self, wanted: Callable[[str, Why], bool] = lambda model, why: True) -> Sum:
+        total = Sum()
+        for (model, why), part in self._sums.items():
+            if wanted(model, why):
+                total.add(part)
+        return total
+
+    def by_bucket(self) -> dict[Bucket, Sum]:
+        sums = {bucket: Sum() for bucket in CATEGORIES}
+        for (_, why), part in self._sums.items():
+            sums[why.bucket].add(part)
+        return sums
+
+    def by_model(self) -> dict[str, Sum]:
+        """Dearest first."""
+        sums: dict[str, Sum] = defaultdict(Sum)
+        for (model, _), part in self._sums.items():
+            sums[model or "(no model)"].add(part)
+        return dict(sorted(sums.items(), key=lambda entry: -entry[1].cost))
+
+    def eliminable_share(self) -> float | None:
+        """None where nothing has a price."""
+        spend = self.sum().cost
+        return round(self.by_bucket()["eliminable"].cost / spend, 9) if spend else None
+
+    def verdict(self) -> str:
+        share = self.eliminable_share()
+        if share is None:
+            return "unknown"
+        return "not worth installing" if share < NOT_WORTH else "clearly large" if share > LARGE else "worth trying"
+
+    def own_total(self) -> float | None:
+        """What Claude Code says that these sessions cost, if it says so for all that was read."""
+        totals = {s: cost for log in self.logs for r in log.readers.values() for s, cost in r.own_totals.items()}
+        alone = len({kind for log in self.logs if log.used for kind in log.readers}) == 1
+        return sum(totals.values()) if totals and alone and self.sessions <= totals.keys() else None
+
+
+def _batches(requests: Iterator[Request]) -> Iterator[list[Request]]:
+    while batch := list(islice(requests, BATCH)):
+        yield batch
+
+
+def _charge_all(tiers: Tiers, usages: list[Usage], total: Usage) -> float:
+    """Prices are linear within a tier, so requests that all fall in the lowest are priced as one."""
+    if len(tiers) > 1 and Usage(*map(max, zip(*usages, strict=True))).prompt > tiers[-2][0]:
+        return sum(charge(tiers, usage) for usage in usages)
+    return charge(tiers[-1:], total) + (len(usages) - 1) * charge(tiers[-1:], Usage())
