@@ -110,8 +110,8 @@ class Audit:
         cost = _charge_all(tiers, usages, total)
         projected = 0.0 if why.bucket == "eliminable" else cost
         if why.bucket == "routable":  # Another model has none of this one's cache.
-            if total.prompt > total.input:
-                usages = [Usage(usage.prompt, usage.output, web_searches=usage.web_searches) for usage in usages]
+            if total.cache_read:
+                usages = [usage.cold for usage in usages]
             projected = min(cost, _charge_all(self.prices.tiers(self.cheap), usages, total_usage(usages)))
         return Sum(len(usages), 0, total, cost, projected)
 

@@ -51,6 +51,14 @@ class Call(Entry):
     verified: bool | None = None  # Leave this and `reason`: reading fills them from the call's `Verdict`.
     reason: str = ""
 
+    @property
+    def wasted(self) -> bool:
+        return self.verified is False or self.status != "ok"
+
+    @property
+    def rung(self) -> str:
+        return f"{self.model}@{self.effort}" if self.effort else self.model
+
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Entry):

@@ -32,7 +32,7 @@ def add_up(calls: Sequence[Call]) -> Spend:
         cost=sum(call.cost or 0.0 for call in calls),
         unpriced=sum(call.cost is None for call in calls),
         verified=sum(call.verified is True for call in calls),
-        wasted=sum(call.verified is False or call.status != "ok" for call in calls),
+        wasted=sum(call.wasted for call in calls),
     )
 
 

@@ -108,10 +108,9 @@ def _move(requests: list[tuple[Usage, Tiers]], target: Tiers, replay: Replay) ->
     if saved <= 0:
         return False
     first = requests[0][0]
-    cold = first._replace(cache_read=0, cache_write=first.cache_write + first.cache_read)
     replay.affected += len(requests)
     replay.saved += saved
-    replay.lost_cache += charge(target, cold) - charge(target, first)
+    replay.lost_cache += charge(target, first.cold) - charge(target, first)
     return True
 
 

@@ -48,27 +48,31 @@ class Ledger:
         verdict = self.add(Verdict(id=call.id, run=call.run, verified=verified, reason=reason))
         return replace(call, verified=verified, reason=verdict.reason)
 
-    def read(self, kind: type[E]) -> list[E]:
-        """Every record of one type, oldest first."""
-        names = ("call", "verdict") if kind is Call else (kind.__name__.lower(),)
-        marks = [f'"{name}"'.encode() for name in names]
-        return merge(line for line in self.data().splitlines() if any(mark in line for mark in marks)).of(kind)
+    def read(self, kind: type[E], since: datetime | None = None) -> list[E]:
+        """The records of one type, oldest first. Only their lines are parsed, so `since` keeps a long ledger quick."""
+        first = stamp(since).encode() if since else b""
+        return merge(found[0] for found in self._lines(kind) if found["at"] >= first).of(kind)
 
     def ids(self, kind: type[Entry]) -> set[str]:
         """The ids of the whole records of one type, many times faster than `read`."""
-        pattern = rf'"type":"{kind.__name__.lower()}","id":"([^"]+)".*}}\r?$'.encode()
-        return {found.decode(errors="replace") for found in re.findall(pattern, self.data(), re.MULTILINE)}
+        return {found["id"].decode(errors="replace") for found in self._lines(kind)}
 
     def spent_today(self) -> float:
         """Dollars since local midnight. Unpriced calls add nothing."""
-        midnight = stamp(datetime.now().replace(hour=0, minute=0, second=0, microsecond=0))
-        return sum(call.cost or 0 for call in self.read(Call) if call.at >= midnight)
+        midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return sum(call.cost or 0 for call in self.read(Call, midnight))
 
     def data(self) -> bytes:
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
             return b""
+
+    def _lines(self, kind: type[Entry]) -> Iterator[re.Match[bytes]]:
+        """This leans on the order of keys that `encode` gives."""
+        names = "call|verdict" if kind is Call else kind.__name__.lower()
+        pattern = rf'{{"v":\d+,"type":"(?:{names})","id":"(?P<id>.*?)","at":"(?P<at>[^"\n]*)".*}}'
+        return re.finditer(pattern.encode(), self.data())
 
     def _prepared(self, entry: E) -> E:
         texts: dict[str, Any] = {n: summarise(text) for n in ("summary", "reason") if (text := getattr(entry, n, ""))}

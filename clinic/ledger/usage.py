@@ -24,6 +24,11 @@ class Usage(NamedTuple):
     def tokens(self) -> int:
         return self.prompt + self.output
 
+    @property
+    def cold(self) -> "Usage":
+        """The same request to a model that has nothing cached."""
+        return self._replace(cache_read=0, cache_write=self.cache_write + self.cache_read)
+
 
 def total_usage(usages: Iterable[Usage]) -> Usage:
     return Usage(*map(sum, zip(*usages, strict=True)))

@@ -54,7 +54,7 @@ class Explained:
 def as_data(audit: Audit, shadow: Shadow | None, explained: Explained | None) -> Data:
     total, guessed, models = audit.sum(), audit.sum(lambda model, why: why.estimated), audit.by_model()
     readers = Counter(reader for log in audit.logs if log.used for reader in log.readers)
-    data = {
+    data: Data = {
         "version": "1",
         "calls": total.calls,
         "spend": dollars(total.cost),
@@ -114,7 +114,7 @@ def _replay(shadow: Shadow, policy: str) -> Data:
 
 
 def as_json(data: Data) -> str:
-    return json.dumps(data, indent=2) + "\n"
+    return json.dumps(data, indent=None if "explain" in data else 2) + "\n"
 
 
 def as_text(data: Data) -> str:
@@ -130,7 +130,8 @@ def _explanations(data: Data, paint: Paint) -> Iterator[str]:
             yield paint("bold", printable(log := row["log"]))
         cost = "unpriced" if row["cost"] is None else money(row["cost"])
         why = row["why"] + (" (estimated)" if row["estimated"] else "")
-        yield f"{row['line']:>7}  {row['bucket']:<10} {cost:>9}  {why}  {paint('dim', printable(row['summary']))}".rstrip()
+        summary = paint("dim", printable(row["summary"]))
+        yield f"{row['line']:>7}  {row['bucket']:<10} {cost:>9}  {why}  {summary}".rstrip()
 
 
 def _spend(data: Data, paint: Paint) -> Iterator[str]:

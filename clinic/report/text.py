@@ -1,5 +1,7 @@
 """The report for a terminal: findings by file, then faults, notes and the receipt."""
 
+from collections import Counter
+
 from clinic.ledger.receipt import Receipt, Spend
 from clinic.outcome import Outcome
 from clinic.report.report import Report
@@ -96,12 +98,14 @@ def _amounts(receipt: Receipt) -> list[tuple[str, str, str]]:
     return [
         ("Baseline", money(receipt.baseline), basis if receipt.baseline_files else "no fix earned credit"),
         ("Spent", priced(receipt.spent, len(receipt.unpriced)), measured),
-        *(_model(model, spend) for model, spend in receipt.models.items()),
+        *(_model(model, spend, receipt) for model, spend in receipt.models.items()),
         ("Net", money(receipt.net, signed=True), "; ".join(caveats)),
     ]
 
 
-def _model(model: str, spend: Spend) -> tuple[str, str, str]:
-    wasted = f" ({spend.wasted:,} failed or rejected)" if spend.wasted else ""
+def _model(model: str, spend: Spend, receipt: Receipt) -> tuple[str, str, str]:
+    fates = Counter(call.status for call in receipt.calls if call.model == model and call.wasted)
+    named = ", ".join(f"{n:,} {'rejected' if status == 'ok' else printable(status)}" for status, n in fates.items())
+    wasted = f" ({named})" if fates else ""
     remark = f"{counted(spend.calls, 'call')}{wasted}, {spend.usage.prompt:,} tokens in, {spend.usage.output:,} out"
     return f"  {printable(model)}", priced(spend.cost, spend.unpriced), remark
