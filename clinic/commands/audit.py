@@ -10,6 +10,7 @@ examples:
 """
 
 import argparse
+import gc
 import sys
 
 from clinic.errors import ClinicError
@@ -46,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
     prices = Prices()
     shadow = Shadow(prices, options.policy or list(ASSUMPTIONS)) if options.shadow or options.policy else None
     explained = report.Explained(prices) if options.explain else None
+    gc.disable()  # Nothing here makes a cycle, and looking for one takes a tenth of the time.
     with progress() as step:
         watchers: list[Watcher | None] = [shadow, explained, lambda log, _: step(f"Reading {log.title}")]
         audit = Audit(prices, list(filter(None, watchers)))

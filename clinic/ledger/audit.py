@@ -16,7 +16,7 @@ from clinic.ledger.tiers import tier
 from clinic.ledger.usage import Usage, total_usage
 
 NOT_WORTH, LARGE = 0.15, 0.40  # Shares of the spend that is eliminable.
-BATCH = 5000
+BATCH = 2000
 
 # Is shown each batch of requests, every request once, with its log. An empty batch ends the log.
 Watcher = Callable[[Log, list[Request]], None]
@@ -107,12 +107,12 @@ class Audit:
         if not (tiers := self.prices.tiers(model, "", day, variant)):
             return Sum(len(usages), len(usages), total_usage(usages))
         total = total_usage(usages)
-        cost = _charge_all(tiers, usages, total)
+        cost = _charge_all(tiers, usages)
         projected = 0.0 if why.bucket == "eliminable" else cost
         if why.bucket == "routable":  # Another model has none of this one's cache.
             if total.cache_read:
                 usages = [usage.cold for usage in usages]
-            projected = min(cost, _charge_all(self.prices.tiers(self.cheap), usages, total_usage(usages)))
+            projected = min(cost, _charge_all(self.prices.tiers(self.cheap), usages))
         return Sum(len(usages), 0, total, cost, projected)
 
     def sum(self, wanted: Callable[[str, Why], bool] = lambda model, why: True) -> Sum:
@@ -158,8 +158,14 @@ def _batches(requests: Iterator[Request]) -> Iterator[list[Request]]:
         yield batch
 
 
-def _charge_all(tiers: Tiers, usages: list[Usage], total: Usage) -> float:
-    """Prices are linear within a tier, so requests that all fall in the lowest are priced as one."""
-    if len(tiers) > 1 and Usage(*map(max, zip(*usages, strict=True))).prompt > tiers[-2][0]:
-        return sum(charge(tiers, usage) for usage in usages)
-    return charge(tiers[-1:], total) + (len(usages) - 1) * charge(tiers[-1:], Usage())
+def _charge_all(tiers: Tiers, usages: list[Usage]) -> float:
+    """Prices are linear within a tier, so the requests of each are priced as one."""
+    cost = 0.0
+    for above, rates in tiers:
+        within = usages
+        if above >= 0:
+            prompts = [fresh + read + write + hour for fresh, _, read, write, hour, _ in usages]
+            within = [usage for usage, prompt in zip(usages, prompts, strict=True) if prompt > above]
+            usages = [usage for usage, prompt in zip(usages, prompts, strict=True) if prompt <= above]
+        cost += charge([(-1, rates)], total_usage(within)) + (len(within) - 1) * rates[-1]
+    return cost

@@ -57,9 +57,8 @@ HARDER = frozenset(
 LONGEST_GUESS = 160
 
 
-@lru_cache(4096)
 def labelled(category: str | None, task: str | None) -> Why:
-    return (given(category) if category else None) or guess(task or "")
+    return (given(category) if category else None) or (guess(task) if task else UNKNOWN)
 
 
 @lru_cache(256)
@@ -67,6 +66,7 @@ def given(category: str) -> Why | None:
     return GIVEN.get(unicodedata.normalize("NFKC", category).casefold().strip().rstrip(".").removesuffix("s"))
 
 
+@lru_cache(1024)
 def guess(task: str) -> Why:
     """The last resort, so it errs towards essential."""
     if len(task) > LONGEST_GUESS:

@@ -1,6 +1,7 @@
 """Token counts, by the classes that are billed apart."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 CHARACTERS_PER_TOKEN = 4  # Code really runs nearer 3, so a baseline made with this errs low.
@@ -28,6 +29,10 @@ class Usage(NamedTuple):
     def cold(self) -> "Usage":
         """The same request to a model that has nothing cached."""
         return self._replace(cache_read=0, cache_write=self.cache_write + self.cache_read)
+
+
+# From all six counts, in half the constructor's time: an audit makes millions.
+usage_of: Callable[[Iterable[int]], Usage] = partial(tuple.__new__, Usage)
 
 
 def total_usage(usages: Iterable[Usage]) -> Usage:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from clinic.ledger.buckets import labelled
 from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
-from clinic.ledger.usage import Usage
+from clinic.ledger.usage import Usage, usage_of
 
 
 class Details(Struct, gc=False):
@@ -17,9 +17,6 @@ class Details(Struct, gc=False):
     web_search_requests: Count | None = None
     thinking_tokens: Count | None = None
     cached_tokens: Count | None = None
-
-
-NONE = Details()
 
 
 class ApiUsage(Struct, gc=False):
@@ -43,39 +40,70 @@ class ApiUsage(Struct, gc=False):
         if self.input_tokens_details:
             read = min(self.input_tokens_details.cached_tokens or 0, fresh)
             fresh -= read
-        searches = (self.server_tool_use or NONE).web_search_requests or 0
-        return Usage(fresh, self.output_tokens, read, minutes, hour, searches)
+        searches = self.server_tool_use and self.server_tool_use.web_search_requests
+        return usage_of((fresh, self.output_tokens, read, minutes, hour, searches or 0))
 
     def variant(self) -> str:
         return "batch" if self.service_tier == "batch" else "fast" if self.speed == "fast" else ""
 
 
-class Line(Struct, gc=False):
-    usage: ApiUsage
+class Reply(Struct, gc=False):
+    """A reply, or what wraps one: a stream's first event, a batch result, a logger's record."""
+
+    usage: ApiUsage | None = None
     model: str | None = None
     id: str | int | None = None
     timestamp: Moment = None
     task: str | None = None
     category: str | None = None
+    message: "Reply | str | None" = None
+    result: "Reply | str | None" = None
+    response: "Reply | str | None" = None
+    session: None = field(default=None, name="sessionId")  # A line with this is a transcript's.
+
+
+class Flat(ApiUsage, gc=False):
+    model: str | None = None
+    id: str | int | None = None
+    timestamp: Moment = None
+    task: str | None = None
+    category: str | None = None
+    model_used: None = None  # A line with this is TokenWise's.
 
 
 class Api(Reader):
-    name = "Anthropic usage"
-    shape = Line
+    name = "Anthropic replies"
+    shape = Reply
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
-        return "usage" in Api.reshaped(record)
+        wrapped = (record.get(wrapper) for wrapper in ("message", "result", "response"))
+        return "usage" in record or any(isinstance(inner, dict) and Api.recognises(inner) for inner in wrapped)
+
+    def take(self, record: Reply, line: int) -> Request:
+        reply = record
+        while not reply.usage:
+            inners = [inner for inner in (reply.message, reply.result, reply.response) if isinstance(inner, Reply)]
+            if not inners:
+                raise ValueError("its `usage` is null")
+            reply = inners[0]
+        return _request(reply.usage, reply.model or record.model, reply.id, record, line)
+
+
+class BareUsage(Reader):
+    name = "Anthropic usage"
+    shape = Flat
 
     @staticmethod
-    def reshaped(record: dict[str, Any]) -> dict[str, Any]:
-        for wrapper in ("result", "response", "message"):
-            if isinstance(record.get(wrapper), dict):
-                record = record | record[wrapper]
-        return {"usage": record} | record if "input_tokens" in record or "output_tokens" in record else record
+    def recognises(record: dict[str, Any]) -> bool:
+        return "input_tokens" in record or "output_tokens" in record
 
-    def take(self, record: Line, line: int) -> Request:
-        usage, why, at = record.usage, labelled(record.category, record.task), iso(record.timestamp)
-        # A logger's own row number repeats from file to file, and would make different requests look like one.
-        name = record.id if isinstance(record.id, str) and not record.id.isdigit() else ""
-        return Request(record.model or "", usage.counts(), why, line, at, record.task or "", name, usage.variant())
+    def take(self, record: Flat, line: int) -> Request:
+        return _request(record, record.model, record.id, record, line)
+
+
+def _request(usage: ApiUsage, model: str | None, name: str | int | None, record: Reply | Flat, line: int) -> Request:
+    why, at = labelled(record.category, record.task), iso(record.timestamp)
+    # A logger's own row number repeats from file to file, and would make different requests look like one.
+    name = name if isinstance(name, str) and not name.isdigit() else ""
+    return Request(model or "", usage.counts(), why, line, at, record.task or "", name, usage.variant())

@@ -93,10 +93,10 @@ class ClaudeCode(Reader):
 
     def take(self, record: Line, line: int) -> Request | None:
         message = record.message
-        if record.type == "assistant" or (message and message.usage):
-            if not (message and message.usage):
-                raise ValueError("it is a reply without `usage`")
+        if message and message.usage:
             return self._reply(record, message, message.usage, line)
+        if record.type == "assistant":
+            raise ValueError("it is a reply without `usage`")
         if record.type == "user" and message:
             self._heard(record, message.content or "")
         elif record.total is not None:

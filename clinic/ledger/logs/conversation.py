@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from clinic.ledger.buckets import Why
-from clinic.ledger.logs.diagnostics import Diagnostic, diagnostics
+from clinic.ledger.logs.diagnostics import Diagnostic, diagnostics, rooted
 from clinic.ledger.logs.protocol import Result, Step
 
 LOCAL_FIX = Why("eliminable", "it only answered findings of a kind that the local lane fixes")
@@ -90,16 +90,12 @@ class Conversation:
         return LOCAL_FIX if local else MODEL_FIX
 
     def _in(self, path: str) -> list[Diagnostic]:
-        path = _rooted(path)
-        return [found for found in self._open if path.endswith(own := _rooted(found.path)) or own.endswith(path)]
+        path = rooted(path)
+        return [found for found in self._open if path.endswith(found.path) or found.path.endswith(path)]
 
 
 def describe(actions: list[Action]) -> str:
     return "; ".join([f"{action.kind} {action.target}".removeprefix("other ") for action in actions])
-
-
-def _rooted(path: str) -> str:
-    return "/" + path.strip().replace("\\", "/").removeprefix("./").lstrip("/")
 
 
 def _defines(line: str) -> bool:

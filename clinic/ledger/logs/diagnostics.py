@@ -24,6 +24,11 @@ class Diagnostic(NamedTuple):
     local: bool
 
 
+def rooted(path: str) -> str:
+    """In a form in which a relative path is the end of its absolute one."""
+    return "/" + path.strip().replace("\\", "/").removeprefix("./").lstrip("/")
+
+
 def diagnostics(output: str) -> list[Diagnostic]:
     if not PLACE.search(output):
         return []
@@ -36,6 +41,6 @@ def diagnostics(output: str) -> list[Diagnostic]:
             said = (place["level"] or "") + place["said"]
         if place and ((named := RULE.search(said.strip())) or said.startswith("error")):
             rule = named[named.lastindex or 0] if named else "error"
-            found.append(Diagnostic(place["path"], rule, rule in LOCAL or said.startswith(f"{rule} [*]")))
+            found.append(Diagnostic(rooted(place["path"]), rule, rule in LOCAL or said.startswith(f"{rule} [*]")))
         previous = line
     return found

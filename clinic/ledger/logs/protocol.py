@@ -67,11 +67,6 @@ class Reader:
     def recognises(record: dict[str, Any]) -> bool:
         raise NotImplementedError
 
-    @staticmethod
-    def reshaped(record: dict[str, Any]) -> dict[str, Any]:
-        """A line that is in one of the format's rarer forms, put into `shape`."""
-        return record
-
     def excuses(self, record: dict[str, Any]) -> bool:
         """Whether a line that does not fit `shape` is still in order, such as a heading."""
         return False
@@ -86,6 +81,6 @@ class Reader:
 
 def iso(moment: str | float | None) -> str:
     """Logs give text, or seconds or milliseconds since 1970."""
-    if isinstance(moment, float):
-        return datetime.fromtimestamp(moment / 1000 if moment > 1e10 else moment, UTC).isoformat()
-    return moment or ""
+    if moment is None or isinstance(moment, str):
+        return moment or ""
+    return datetime.fromtimestamp(moment / 1000 if moment > 1e10 else moment, UTC).isoformat()

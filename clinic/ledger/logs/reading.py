@@ -13,7 +13,7 @@ import msgspec
 
 from clinic.errors import ClinicError
 from clinic.ledger.files import STDIN, files_in, opened
-from clinic.ledger.logs.api import Api
+from clinic.ledger.logs.api import Api, BareUsage
 from clinic.ledger.logs.claude import ClaudeCode
 from clinic.ledger.logs.codex import Codex
 from clinic.ledger.logs.effort_router import EffortRouter
@@ -22,10 +22,10 @@ from clinic.ledger.logs.token_clinic import TokenClinic
 from clinic.ledger.logs.tokenwise import TokenWise
 
 # The first to recognise a line reads it.
-READERS: tuple[type[Reader], ...] = (TokenClinic, TokenWise, EffortRouter, Codex, ClaudeCode, Api)
+READERS: tuple[type[Reader], ...] = (TokenClinic, TokenWise, EffortRouter, Codex, ClaudeCode, Api, BareUsage)
 LONGEST_LINE = 64 << 20
 NAMED_LINES = 20
-CURE = f"clinic reads UTF-8 logs with one JSON object a line: {', '.join(reader.name for reader in READERS)}."
+CURE = "A log is UTF-8 with one JSON object a line. `clinic audit --help` names the formats."
 
 
 @dataclass
@@ -86,7 +86,7 @@ class Log:
                 raise ValueError(f"no known log has the keys {', '.join(list(record)[:6]) or '(none)'}")
             reader = self.readers.get(kind) or self.readers.setdefault(kind, kind())
             try:
-                shaped: Any = DECODERS[kind](_plain(kind.reshaped(record)))
+                shaped: Any = DECODERS[kind](_plain(record))
             except msgspec.DecodeError:
                 if reader.excuses(record):
                     return reader, None

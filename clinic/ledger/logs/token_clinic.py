@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from clinic.ledger.buckets import labelled
 from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
-from clinic.ledger.usage import Usage
+from clinic.ledger.usage import usage_of
 
 
 class Line(Struct, rename="camel", gc=False):
@@ -27,5 +27,6 @@ class TokenClinic(Reader):
         return "inputTokens" in record or "outputTokens" in record
 
     def take(self, record: Line, line: int) -> Request:
-        usage, why = Usage(record.input_tokens, record.output_tokens), labelled(record.category, record.task)
+        usage = usage_of((record.input_tokens, record.output_tokens, 0, 0, 0, 0))
+        why = labelled(record.category, record.task)
         return Request(record.model, usage, why, line, iso(record.timestamp), record.task or "")
