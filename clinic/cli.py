@@ -1,6 +1,7 @@
 """The command line. Each command is a module in `clinic.commands` with `arguments(parser)` and `run(options)`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -53,6 +54,9 @@ def build_parser(loaded: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser([name for name in argv[:1] if name in COMMANDS]).parse_args(argv)
     try:
         status: int = options.run(options)

@@ -10,6 +10,8 @@ TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 SCRIPTS = TYPESCRIPT + JAVASCRIPT
 COMPONENTS = (".vue", ".svelte", ".astro")
+SOURCES = PYTHON + NOTEBOOK + SCRIPTS + COMPONENTS
+SETTINGS = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".cfg", ".ini", "py.typed", "ignore")
 
 
 def language_of(path: str) -> Language | None:

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from clinic.errors import ClinicError
@@ -34,15 +34,19 @@ def run(
     command: Command, cwd: Path, *, stdin: bytes = b"", timeout: float | None = None, env: Mapping[str, str] = {}
 ) -> subprocess.CompletedProcess[bytes]:
     """Run to the end and capture everything. `env` is added to the clean environment."""
-    name = Path(command[0]).name
     try:
         return subprocess.run(
             command, cwd=cwd, input=stdin, capture_output=True, timeout=timeout, env={**child_environment(), **env}
         )
     except subprocess.TimeoutExpired:
-        raise hung(name, timeout or 0) from None
+        raise hung(Path(command[0]).name, timeout or 0) from None
     except OSError as error:
-        raise ClinicError(f"{name} could not start: {error.strerror}", f"Install {name}.") from None
+        raise unstarted(command, error) from None
+
+
+def unstarted(command: Command, error: OSError) -> ClinicError:
+    name = Path(command[0]).name
+    return ClinicError(f"{name} could not start: {error.strerror}", f"Install {name}, or reinstall it.")
 
 
 def hung(name: str, seconds: float) -> ClinicError:
@@ -61,3 +65,18 @@ def bundled(name: str) -> Path:
     if found := shutil.which(name, path=os.pathsep.join(filter(None, folders))) or shutil.which(name):
         return Path(found)
     raise ClinicError(f"{name}, which comes with clinic, is missing", "Reinstall clinic-gate.")
+
+
+def batches(paths: Sequence[str]) -> Iterator[list[str]]:
+    """Split file arguments so that each command line stays within the system's limit."""
+    limit = 24_000 if sys.platform == "win32" else 400_000
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        if size + len(path) > limit:
+            yield batch
+            batch, size = [], 0
+        batch.append(path)
+        size += len(path) + 9
+    if batch:
+        yield batch

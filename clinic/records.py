@@ -65,6 +65,7 @@ class Finding:
     safe: bool = False  # Whether the analyzer's own `--fix` would apply the suggestion.
     related: tuple[Location, ...] = ()
     cell: int | None = None
+    quiet: bool = False  # Too doubtful to report, but no fix may add one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,7 @@ class Fault:
     message: str
     cure: str
     paths: tuple[str, ...] = ()  # Files left unchecked; no fix to them can be verified.
+    partial: bool = False  # They were checked, only less deeply, so fixes still can.
 
 
 @dataclass(frozen=True, slots=True)

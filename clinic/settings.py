@@ -53,8 +53,8 @@ class Settings:
 
     def ignores(self, finding: Finding) -> bool:
         entries = (entry.partition(":") for entry in self.ignore)
-        rule = finding.rule.lower()
-        return any(name.lower() == rule and (not where or matches(finding.path, (where,))) for name, _, where in entries)
+        patterns = (where or "**" for name, _, where in entries if name.lower() == finding.rule.lower())
+        return matches(finding.path, tuple(patterns))
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
@@ -146,5 +146,5 @@ def _build_table(shape: Any, table: dict[str, Any], file: str, key: str) -> Any:
         if name not in table and spec.default is spec.default_factory is dataclasses.MISSING:
             raise ClinicError(f"{where} lacks `{name}`", f"Add it to {file}.")
     hints = get_type_hints(shape) if table else {}
-    names = {name: fields[name].name for name in table}
-    return shape(**{own: _build(hints[own], table[name], file, f"{key}.{name}".lstrip(".")) for name, own in names.items()})
+    names, prefix = {name: fields[name].name for name in table}, f"{key}." if key else ""
+    return shape(**{own: _build(hints[own], table[name], file, prefix + name) for name, own in names.items()})

@@ -18,6 +18,7 @@ def isolate(patch, home):
     patch.setenv("HOME", str(home))
     patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     patch.setenv("CLINIC_WORKER", "0")
+    patch.setenv("CLINIC_DEBUG", "1")
     patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 

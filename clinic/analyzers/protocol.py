@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from clinic.languages import Language
 from clinic.records import Edit, Fault, Finding, Kind, Location
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
@@ -19,8 +20,8 @@ class Checked:
 class Analyzer(Protocol):
     """Built from a `Workspace`, cheaply: it starts nothing until `check`. Any method may raise `ClinicError`."""
 
-    name: str
-    follows_imports: bool  # Whether a file's findings can depend on another file's code.
+    name: str  # Also the `source` of its findings.
+    follows: Language | None  # The language whose imports it follows, if a file's findings depend on other files.
 
     def select(self, snapshot: Snapshot) -> list[str]:
         """The paths that it checks; none where the project does not use this tool."""
@@ -43,9 +44,8 @@ class Symbol:
     kind: str  # method, property, function, variable, class, module, type or other.
 
 
-@runtime_checkable
 class Navigator(Protocol):
-    """An analyzer that answers questions about the code at an offset. An empty answer means that it does not know."""
+    """Answers questions about the code at an offset. An empty answer means that it does not know."""
 
     def definitions(self, snapshot: Snapshot, path: str, offset: int) -> list[Location]: ...
 
@@ -63,8 +63,16 @@ class Navigator(Protocol):
         """Every import that the tool would offer for an undefined name."""
 
 
+@runtime_checkable
+class Navigable(Protocol):
+    """An analyzer whose server can also navigate."""
+
+    def navigator(self, snapshot: Snapshot, path: str) -> Navigator | None:
+        """One that is good for this snapshot and path."""
+
+
 def finding_at(
-    file: Source, start: int, end: int, *, source: str, rule: str, kind: Kind, message: str, **more: Any
+    file: Source, start: int, end: int, /, *, source: str, rule: str, kind: Kind, message: str, **more: Any
 ) -> Finding:
     line, col = file.position(start)
     return Finding(source, rule, kind, message, file.path, start, end, line, col, file.line(line), **more)

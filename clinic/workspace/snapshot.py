@@ -41,11 +41,16 @@ class Snapshot:
         stored = self._store.read({path: self.files[path] for path in paths if path not in self.edited})
         return {path: stored[path] if path in stored else self.edited[path] for path in paths}
 
+    def load(self, paths: Iterable[str]) -> None:
+        """Prepare `source` for many files at once."""
+        for path, data in self.read_all(p for p in paths if (p, self.files[p]) not in self._sources).items():
+            self._sources[path, self.files[path]] = Source(path, data)
+
     def source(self, path: str) -> Source:
         """The same object for as long as the file's content stays the same, so it can key a cache."""
         key = path, self.files[path]
         if key not in self._sources:
-            self._sources[key] = Source(path, self.read(path))
+            self.load([path])
         return self._sources[key]
 
     def text(self, path: str) -> str:
@@ -79,7 +84,9 @@ class Snapshot:
         for path in contents.keys() - written.keys():
             files.pop(path, None)
             edited.pop(path, None)
-        return self.sibling(files, edited)
+        other = self.sibling(files, edited)
+        other.load(written)
+        return other
 
     def sibling(self, files: Mapping[str, str], edited: Mapping[str, bytes] = {}) -> "Snapshot":
         """Another snapshot of the same project, which shares what this one has already read."""

@@ -1,0 +1,153 @@
+"""Runs the analyzers side by side on a snapshot, and on no file whose findings are already known."""
+
+import hashlib
+import os
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from clinic.analyzers.limits import refusal
+from clinic.analyzers.memory import Known, Memory
+from clinic.analyzers.navigation import Guide
+from clinic.analyzers.protocol import Analyzer, Checked, Navigable, Navigator
+from clinic.analyzers.registry import ANALYZERS
+from clinic.code.reach import Reach
+from clinic.errors import ClinicError
+from clinic.languages import language_of
+from clinic.records import Fault, Finding
+from clinic.workspace.files import stamp
+from clinic.workspace.snapshot import Snapshot, differing
+from clinic.workspace.workspace import Workspace
+
+
+class Results:
+    """Findings by file, as each analyzer reported them. A checked file is a key, even when it is clean."""
+
+    def __init__(self) -> None:
+        self.by_path: dict[str, list[Finding]] = {}
+        self.faults: list[Fault] = []
+        self.covered: dict[str, Collection[str]] = {}  # The files that each analyzer checked.
+        self.skipped: set[str] = set()  # Files that some analyzer's settings leave out.
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether the finding would be here if it still held."""
+        return finding.path in self.covered.get(finding.source, ())
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for findings in self.by_path.values() for finding in findings]
+
+
+Wanted = Callable[[Analyzer], Collection[str] | None]  # None asks for every file.
+
+
+class Checker:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.reach = Reach(workspace)
+        self.known = [build(workspace) for build in ANALYZERS]
+        self.analyzers = [one for one in self.known if one.name not in workspace.project.settings.disable]
+        folder = workspace.project.tree_state / "findings"
+        self._memory = {
+            one: Memory(folder / f"{one.name}.json", partial(self._affected, one)) for one in self.analyzers
+        }
+        self._pool = ThreadPoolExecutor(len(self.known))
+        self._build = [stamp(file) for file in sorted(Path(__file__).parent.rglob("*.py"))]
+
+    def check(self, snapshot: Snapshot, paths: Collection[str] | None = None) -> Results:
+        return self._gather(snapshot, lambda _: paths)
+
+    def check_each(self, snapshot: Snapshot, paths: Mapping[str, Collection[str]]) -> Results:
+        """Only the named analyzers, each on its own paths."""
+        return self._gather(snapshot, lambda analyzer: paths.get(analyzer.name, ()))
+
+    def check_change(self, before: Snapshot, after: Snapshot) -> Results:
+        """The findings in `after` of every file where they may differ from those in `before`."""
+
+        def reached(analyzer: Analyzer) -> set[str] | None:
+            with suppress(ClinicError):  # A base that cannot be analysed tells nothing about the change.
+                if self._fingerprint(analyzer, before) == self._fingerprint(analyzer, after):
+                    return self._affected(analyzer, before.files, after)
+            return None
+
+        return self._gather(after, reached)
+
+    def navigator(self, path: str) -> Navigator | None:
+        language = language_of(path)
+        able = (one for one in self.analyzers if language and one.follows == language and isinstance(one, Navigable))
+        return next(map(Guide, able), None)
+
+    @property
+    def unsaved(self) -> bool:
+        return any(memory.unsaved for memory in self._memory.values())
+
+    def save(self) -> None:
+        for memory in self._memory.values():
+            with suppress(OSError):  # A full disk costs only the cache.
+                memory.save(self.workspace.worktree.files)
+
+    def close(self) -> None:
+        for analyzer in self.analyzers:
+            analyzer.close()
+        self._pool.shutdown(wait=False)
+
+    def _gather(self, snapshot: Snapshot, wanted: Wanted) -> Results:
+        results = Results()
+        answers = self._pool.map(partial(self._run, snapshot, wanted), self.analyzers)
+        for analyzer, (found, faults) in zip(self.analyzers, answers, strict=True):
+            results.faults += [fault for fault in faults if fault not in results.faults]
+            results.covered[analyzer.name] = {path for path, findings in found.items() if findings is not None}
+            for path, findings in found.items():
+                if findings is None:
+                    results.skipped.add(path)
+                else:
+                    results.by_path.setdefault(path, []).extend(findings)
+        return results
+
+    def _run(self, snapshot: Snapshot, wanted: Wanted, analyzer: Analyzer) -> tuple[Known, list[Fault]]:
+        paths: set[str] = set()
+        try:
+            excludes = self.workspace.project.settings.excludes
+            paths = {path for path in analyzer.select(snapshot) if not excludes(path)}
+            if paths and (asked := wanted(analyzer)) is not None:
+                paths.intersection_update(asked)
+            if not paths:
+                return {}, []
+            known = self._memory[analyzer].recall(self._fingerprint(analyzer, snapshot), snapshot, paths)
+            missing = sorted(paths - known.keys())
+            checked = self._fresh(analyzer, snapshot, missing)
+        except ClinicError as error:
+            return {}, [Fault(analyzer.name, error.message, error.cure, tuple(sorted(paths or snapshot.files)))]
+        found: Known = {path: None if path in checked.skipped else [] for path in missing}
+        for finding in sorted(set(checked.findings), key=lambda f: (f.cell, f.line, f.col, f.rule, f.message)):
+            if (findings := found.get(finding.path)) is not None:
+                findings.append(finding)
+        faulty = {path for fault in checked.faults for path in fault.paths or missing}
+        unchecked = {path for fault in checked.faults if not fault.partial for path in fault.paths}
+        known.update({path: findings for path, findings in found.items() if path not in faulty})
+        return {path: (found if path in found else known)[path] for path in sorted(paths - unchecked)}, checked.faults
+
+    def _fresh(self, analyzer: Analyzer, snapshot: Snapshot, paths: list[str]) -> Checked:
+        refused = {path: fault for path, data in snapshot.read_all(paths).items() if (fault := refusal(path, data))}
+        paths = [path for path in paths if path not in refused]
+        checked = analyzer.check(snapshot, paths) if paths else Checked()
+        checked.faults += refused.values()
+        return checked
+
+    def _fingerprint(self, analyzer: Analyzer, snapshot: Snapshot) -> str:
+        known = self.workspace.once(_fingerprints)
+        if (analyzer, snapshot) not in known:
+            parts = self._build, self.workspace.project.settings, analyzer.fingerprint(snapshot)
+            known[analyzer, snapshot] = hashlib.sha256(os.fsencode(repr(parts))).hexdigest()
+        return known[analyzer, snapshot]
+
+    def _affected(self, analyzer: Analyzer, old: Mapping[str, str], snapshot: Snapshot) -> set[str]:
+        if analyzer.follows:
+            return self.reach.affected(old, snapshot, analyzer.follows)
+        return differing(old, snapshot.files)
+
+
+def _fingerprints(_: Workspace) -> dict[tuple[Analyzer, Snapshot], str]:
+    return {}

@@ -1,0 +1,84 @@
+"""Keeping a running server's picture of the files equal to a snapshot, without relying on file watchers."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from clinic.source import Source
+from clinic.workspace.snapshot import Snapshot, differing
+from clinic.workspace.workspace import Workspace
+
+MOST_SERVERS = 3
+MOST_DOCUMENTS = 1500
+
+
+class Documents:
+    """A file whose content has ever differed from what the server first found on disk is sent in memory for good."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, suffixes: tuple[str, ...]) -> None:
+        self.workspace, self._suffixes = workspace, suffixes
+        self.root = workspace.view(snapshot).root
+        self._first = (workspace.worktree if self.root == workspace.root else snapshot).files
+        self.sent: dict[str, str] = {}
+
+    def updates(self, snapshot: Snapshot, also: Iterable[str] = ()) -> dict[str, str]:
+        """The texts to send now. `also` are files that must be open."""
+        stale = differing(self._first, snapshot.files) | self.workspace.view(snapshot).overlay
+        paths = {*self.sent, *also, *(path for path in stale if path.endswith(self._suffixes))}
+        due = {path: snapshot.files[path] for path in sorted(paths) if self.sent.get(path) != snapshot.files[path]}
+        self.sent |= due
+        snapshot.load(due)
+        return {path: snapshot.text(path) for path in due}
+
+    def absolute(self, path: str) -> str:
+        return (self.root / path).as_posix()
+
+    def source(self, snapshot: Snapshot, absolute: str) -> Source | None:
+        """A file that the server named, which may be a dependency's."""
+        path = self.workspace.relative(absolute, self.root)
+        if path in snapshot.files:
+            return snapshot.source(path)
+        return Source(absolute, Path(absolute).read_bytes()) if Path(absolute).is_file() else None
+
+
+class Session(Protocol):
+    documents: Documents
+
+    @property
+    def alive(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+S = TypeVar("S", bound=Session)
+
+
+class Sessions(Generic[S]):
+    """Running servers, each for one folder, set of paths and `setup`. The least recently used are stopped."""
+
+    def __init__(self, workspace: Workspace, suffixes: tuple[str, ...]) -> None:
+        self._workspace, self._suffixes = workspace, suffixes
+        self._running: dict[object, tuple[object, S]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._running)
+
+    def get(self, snapshot: Snapshot, name: object, setup: object, start: Callable[[Documents], S]) -> S:
+        key = self._workspace.view(snapshot).root, name
+        state = setup, snapshot.derived(self._paths)
+        old_state, session = self._running.pop(key, (None, None))
+        if session and not (old_state == state and session.alive and len(session.documents.sent) < MOST_DOCUMENTS):
+            session.close()
+            session = None
+        while len(self._running) >= MOST_SERVERS:
+            self._running.pop(next(iter(self._running)))[1].close()
+        session = session or start(Documents(self._workspace, snapshot, self._suffixes))
+        self._running[key] = state, session
+        return session
+
+    def close(self) -> None:
+        while self._running:
+            self._running.popitem()[1][1].close()
+
+    def _paths(self, snapshot: Snapshot) -> set[str]:
+        return {path for path in snapshot.files if path.endswith(self._suffixes)}

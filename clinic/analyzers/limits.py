@@ -1,0 +1,28 @@
+"""Files that no analyzer is given, because they would stall or crash it."""
+
+from clinic.records import Fault
+from clinic.workspace.listing import OVERSIZED, SIZE_LIMIT
+
+NESTING_LIMIT = 500
+BRACKETS = bytes.maketrans(b"[{]}", b"(())")
+OTHER_BYTES = bytes(set(range(256)) - set(b"()[]{}"))
+
+
+def refusal(path: str, data: bytes) -> Fault | None:
+    exclude = "Add it to `exclude` in clinic.toml."
+    if data == OVERSIZED:
+        return Fault("clinic", f"{path} is larger than {SIZE_LIMIT // 1_000_000} MB", exclude, (path,))
+    if b"\0" in data[:8] or data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return Fault("clinic", f"{path} is binary, or saved as UTF-16", f"Save it as UTF-8. Or: {exclude}", (path,))
+    if _too_deep(data):
+        return Fault("clinic", f"{path} nests brackets more than {NESTING_LIMIT} deep", exclude, (path,))
+    return None
+
+
+def _too_deep(data: bytes) -> bool:
+    brackets = data.translate(BRACKETS, OTHER_BYTES)
+    for _ in range(NESTING_LIMIT):
+        if b"()" not in brackets:
+            return False
+        brackets = brackets.replace(b"()", b"")
+    return b"()" in brackets

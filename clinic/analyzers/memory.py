@@ -1,0 +1,80 @@
+"""One analyzer's findings in recent snapshots, so that only what an edit can reach is checked again."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from clinic.records import Edit, Finding, Kind, Location
+from clinic.workspace.files import replace
+from clinic.workspace.snapshot import Snapshot
+
+KEPT = 12
+SAVED = 3
+Known = dict[str, list[Finding] | None]  # None: the tool's settings leave the file out.
+
+
+@dataclass(eq=False)
+class State:
+    fingerprint: str
+    files: Mapping[str, str]
+    results: Known  # Of the files checked so far.
+
+
+class Memory:
+    def __init__(self, file: Path, affected: Callable[[Mapping[str, str], Snapshot], set[str]]) -> None:
+        self._file, self._affected = file, affected
+        self._states: list[State] = []
+        self._loaded = False
+        self.unsaved = False
+
+    def recall(self, fingerprint: str, snapshot: Snapshot, wanted: set[str]) -> Known:
+        """What is known of the snapshot. The caller adds what it learns."""
+        if not self._loaded:
+            self._loaded = True
+            with suppress(OSError, ValueError, TypeError, KeyError):
+                self._states = [_state(*row) for row in json.loads(self._file.read_bytes())]
+        alike = [state for state in self._states if state.fingerprint == fingerprint]
+        own = next((state for state in alike if state.files == snapshot.files), None)
+        own = own or State(fingerprint, snapshot.files, {})
+        if missing := wanted - own.results.keys():
+            self.unsaved = True
+            others = [state for state in alike if state is not own]
+            others.sort(key=lambda state: len(state.files.items() ^ snapshot.files.items()))
+            for state in others[:SAVED]:
+                if missing:
+                    usable = state.results.keys() - self._affected(state.files, snapshot) - own.results.keys()
+                    own.results.update({path: state.results[path] for path in usable})
+                    missing -= usable
+        self._states = [own, *(state for state in self._states if state is not own)][:KEPT]
+        return own.results
+
+    def save(self, first: Mapping[str, str]) -> None:
+        """The state with the `first` files goes before more recent ones, which may be mere trials."""
+        if self.unsaved:
+            self._states.sort(key=lambda state: state.files != first)
+            rows = [[state.fingerprint, state.files, state.results] for state in self._states[:SAVED]]
+            replace(self._file, json.dumps(rows, default=_row).encode())
+            self.unsaved = False
+
+
+def _row(record: Finding | Edit | Location) -> list[Any]:
+    return [getattr(record, field.name) for field in fields(record)]
+
+
+def _state(fingerprint: str, files: dict[str, str], results: dict[str, list[list[Any]] | None]) -> State:
+    known = {path: None if rows is None else list(map(_finding, rows)) for path, rows in results.items()}
+    return State(fingerprint, files, known)
+
+
+NAMES = [field.name for field in fields(Finding)]
+
+
+def _finding(row: list[Any]) -> Finding:
+    values = dict(zip(NAMES, row, strict=True))
+    values["kind"] = Kind(values["kind"])
+    values["suggestion"] = tuple(Edit(*edit) for edit in values["suggestion"])
+    values["related"] = tuple(Location(*place) for place in values["related"])
+    return Finding(**values)

@@ -1,0 +1,96 @@
+"""What a module that a type checker cannot find means: a finding, a set-up fault, or an optional dependency."""
+
+import re
+import sys
+from typing import Literal
+
+from clinic.code.projects import python_requirements
+from clinic.languages import PYTHON
+from clinic.records import Fault, Finding
+from clinic.workspace.environment import Interpreter
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+# Distributions whose name does not hold the name that they are imported by.
+DISTRIBUTIONS = {
+    "pil": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv_python",
+    "sklearn": "scikit_learn",
+    "skimage": "scikit_image",
+    "attr": "attrs",
+    "git": "gitpython",
+    "mysqldb": "mysqlclient",
+    "rest_framework": "djangorestframework",
+    "pkg_resources": "setuptools",
+}
+
+
+def top_names(snapshot: Snapshot) -> set[str]:
+    """Every name that could be a first-party module or package."""
+    stems = (path.rpartition(".")[0] for path in snapshot.files if path.endswith(PYTHON))
+    return {part for stem in stems for part in stem.split("/")}
+
+
+def judge_missing(
+    workspace: Workspace, snapshot: Snapshot, finding: Finding, module: str, python: Interpreter
+) -> Literal["finding", "uninstalled", "optional"]:
+    top = module.partition(".")[0]
+    written = snapshot.text(finding.path)[finding.start : finding.end]
+    guarded = finding.code[:1].isspace()
+    if not top or re.match(r"\s*from\s+\.", finding.code) or written.startswith("."):
+        return "optional" if guarded and _is_tried(snapshot, finding) else "finding"
+    if (
+        (needed := _requirement(snapshot, top)) is not None
+        and not _is_installed(python, top)
+        and top not in _packages(snapshot)
+    ):
+        return "uninstalled" if needed and not guarded else "optional"
+    if top in sys.stdlib_module_names and (guarded or module == top):
+        return "optional"
+    if top in snapshot.derived(top_names):
+        return "optional" if guarded and _is_tried(snapshot, finding) else "finding"
+    return "optional" if guarded and (_is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
+
+
+def uninstalled(source: str, modules: dict[str, list[str]], python: Interpreter) -> Fault:
+    names = sorted(modules)
+    listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+    message = f"the project depends on {listed}, which {python.program} does not have"
+    cure = "Install the dependencies in .venv (`uv sync`, or `pip install -e .`), or activate their environment."
+    return Fault(source, message, cure, tuple(sorted({path for paths in modules.values() for path in paths})), True)
+
+
+def _on_disk(workspace: Workspace, top: str) -> bool:
+    return top in workspace.worktree.derived(top_names)
+
+
+def _packages(snapshot: Snapshot) -> set[str]:
+    return snapshot.derived(_package_names)
+
+
+def _package_names(snapshot: Snapshot) -> set[str]:
+    folders = {path.rpartition("/")[0] for path in snapshot.files if path.endswith("/__init__.py")}
+    return {folder.rpartition("/")[2] for folder in folders if folder.rpartition("/")[0] not in folders}
+
+
+def _is_installed(python: Interpreter, top: str) -> bool:
+    return any((site / top / "__init__.py").exists() for site in python.sites)
+
+
+def _requirement(snapshot: Snapshot, top: str) -> bool | None:
+    """Whether the distribution behind an import is always needed, or None where none is declared."""
+    name = DISTRIBUTIONS.get(top.lower(), top.lower().lstrip("_"))
+    pattern = re.compile(rf"(py|python_|django_)?{re.escape(name).replace('_', '_?')}(_\w+|py)?")
+    found = [needed for name, needed in snapshot.derived(python_requirements).items() if pattern.fullmatch(name)]
+    return any(found) if found else None
+
+
+def _is_tried(snapshot: Snapshot, finding: Finding) -> bool:
+    """Whether the import's own block expects it to fail."""
+    indent = len(finding.code) - len(finding.code.lstrip())
+    for number in range(finding.line - 1, 0, -1):
+        line = snapshot.source(finding.path).line(number)
+        if line.strip() and not line.lstrip().startswith("#") and len(line) - len(line.lstrip()) < indent:
+            return bool(re.match(r"\s*(try\b|except\b|with .*(suppress|raises)\()", line))
+    return False

@@ -1,0 +1,192 @@
+"""ruff: the project's own version and settings, or else the bundled one with rules that mean real faults."""
+
+import json
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from clinic import process
+from clinic.analyzers.protocol import Checked, finding_at
+from clinic.code.projects import settings_ids, toml_table
+from clinic.errors import ClinicError
+from clinic.languages import NOTEBOOK, PYTHON, Language
+from clinic.records import Edit, Fault, Finding, Kind
+from clinic.workspace.environment import project_program
+from clinic.workspace.files import stamp
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+FAULTS_ONLY = "F401,F50,F52,F601,F602,F63,F7,F811,F821,F822,F823,F841,F901,E9"
+KINDS = {
+    "invalid-syntax": Kind.SYNTAX,
+    "E999": Kind.SYNTAX,
+    "F821": Kind.NAME,
+    "F401": Kind.UNUSED_IMPORT,
+    "F841": Kind.UNUSED,
+}
+MOST_BY_STDIN = 6
+MAYBE_EXCLUDED = re.compile(r"(^|/)(\.[^/]*|_?build|dist|venv|buck-out|site-packages|__pypackages__)/")
+
+
+def ruff_config(snapshot: Snapshot, path: str) -> str | None:
+    """The settings file that ruff would use for a path."""
+    for found in snapshot.above(path, ".ruff.toml", "ruff.toml", "pyproject.toml"):
+        if not found.endswith("pyproject.toml") or snapshot.derived(_ruff_tables).get(found):
+            return found
+    return None
+
+
+def _ruff_tables(snapshot: Snapshot) -> dict[str, bool]:
+    paths = (path for path in snapshot.derived(settings_ids) if path.endswith("pyproject.toml"))
+    return {
+        path: bool(re.search(r"^\s*(\[+\s*)?(tool\s*\.\s*)?ruff\s*[.\]]", snapshot.text(path), re.M)) for path in paths
+    }
+
+
+def ruff_program(workspace: Workspace, config: str | None) -> Path:
+    own = config and project_program(workspace.root, "ruff", posixpath.dirname(config))
+    return own or process.bundled("ruff")
+
+
+def _by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, list[str]]:
+    by_folder = defaultdict(list)
+    groups: dict[str | None, list[str]] = defaultdict(list)
+    for path in paths:
+        by_folder[path.rpartition("/")[0]].append(path)
+    for own in by_folder.values():
+        groups[ruff_config(snapshot, own[0])] += own
+    return groups
+
+
+def _command(workspace: Workspace, config: str | None) -> list[str | Path]:
+    own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py314"]
+    return [
+        ruff_program(workspace, config),
+        "check",
+        "--no-fix",
+        "--no-fix-only",
+        "--force-exclude",
+        "--no-cache",
+        *own,
+    ]
+
+
+def excluded_by_ruff(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str]) -> set[str]:
+    """ruff passes over these in silence."""
+    excluded = set()
+    for config, own in _by_config(snapshot, paths).items():
+        if not (config and re.search(r"exclude|\bextend\s*=", snapshot.text(config))):
+            own = [path for path in own if MAYBE_EXCLUDED.search(path)]
+        for part in process.batches(own):
+            root = workspace.view(snapshot).root
+            done = process.run([*_command(workspace, config), "--show-files", "--", *part], root)
+            if not done.returncode:
+                listed = f"\n{os.fsdecode(done.stdout).replace(os.linesep, chr(10))}"
+                lines = set(listed.split("\n"))
+                files = ((path, str(root / path)) for path in part)
+                excluded |= {p for p, file in files if file not in lines and not ("\n" in file and file in listed)}
+    return excluded
+
+
+class Ruff:
+    name = "ruff"
+    follows: Language | None = None
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def select(self, snapshot: Snapshot) -> list[str]:
+        return [path for path in snapshot.files if path.endswith(PYTHON + NOTEBOOK)]
+
+    def fingerprint(self, snapshot: Snapshot) -> object:
+        """The paths count too: they tell ruff which imports are first-party, and which folders are packages."""
+        paths = sorted(self.select(snapshot))
+        settings = {path: id for path, id in snapshot.derived(settings_ids).items() if path.endswith(".toml")}
+        configs = sorted(_by_config(snapshot, paths), key=str)
+        programs = [ruff_program(self._workspace, config) for config in configs]
+        extended = [stamp(file) for config in filter(None, configs) if (file := self._extended(snapshot, config))]
+        return paths, settings, extended, [(program, stamp(program)) for program in programs]
+
+    def describe(self, snapshot: Snapshot) -> str:
+        lines = []
+        for config in _by_config(snapshot, self.select(snapshot)):
+            program = ruff_program(self._workspace, config)
+            version = process.run([program, "--version"], self._workspace.root).stdout.decode().strip()
+            lines.append(f"{version} at {program}, with {config or f'the rules {FAULTS_ONLY}'}")
+        return "\n".join(lines)
+
+    def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
+        checked = Checked(skipped=excluded_by_ruff(self._workspace, snapshot, paths))
+        for config, own in _by_config(snapshot, [path for path in paths if path not in checked.skipped]).items():
+            try:
+                checked.findings += [_finding(snapshot, *row) for row in self._run(snapshot, config, own)]
+            except ClinicError as error:
+                checked.faults.append(Fault(self.name, error.message, error.cure, tuple(own)))
+        return checked
+
+    def close(self) -> None:
+        pass
+
+    def _extended(self, snapshot: Snapshot, config: str) -> Path | None:
+        """Settings from outside the snapshot."""
+        if "extend" not in snapshot.text(config):
+            return None
+        table = toml_table(snapshot, config, *(("tool", "ruff") if config.endswith("pyproject.toml") else ()))
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(config), str((table or {}).get("extend", ""))))
+        return (
+            self._workspace.root / Path(name).expanduser()
+            if name.endswith(".toml") and name not in snapshot.files
+            else None
+        )
+
+    def _run(self, snapshot: Snapshot, config: str | None, paths: list[str]) -> list[tuple[str, Any]]:
+        workspace = self._workspace
+        view = workspace.view(snapshot)
+        root, piped = view.root, [path for path in paths if path in view.overlay]
+        if len(piped) > MOST_BY_STDIN:
+            root, piped = workspace.folder(snapshot), []
+        piped += [path for path in paths if path not in piped and not snapshot.source(path).is_utf8]
+        command = [*_command(workspace, config), "--output-format", "json"]
+        calls = [([f"--stdin-filename={path}", "-"], snapshot.text(path).encode()) for path in piped]
+        calls += [(["--", *part], b"") for part in process.batches([path for path in paths if path not in piped])]
+        rows = []
+        for arguments, stdin in calls:
+            done = process.run([*command, *arguments], root, stdin=stdin, timeout=workspace.project.settings.timeout)
+            if done.returncode not in (0, 1) or (done.returncode and not done.stdout):
+                raise process.crashed("ruff", done.stderr)
+            rows += [(workspace.relative(row["filename"], root), row) for row in json.loads(done.stdout or "[]")]
+        if unread := next((row for _, row in rows if row["code"] == "E902"), None):
+            raise ClinicError(f"ruff could not read {unread['filename']}: {unread['message']}", "Run clinic again.")
+        return [(path, row) for path, row in rows if path in snapshot.files]
+
+
+def _finding(snapshot: Snapshot, path: str, row: dict[str, Any]) -> Finding:
+    rule = row["code"] or row.get("name") or "invalid-syntax"
+    kind, source = KINDS.get(rule, Kind.LINT), snapshot.source(path)
+    if path.endswith(NOTEBOOK):
+        line, col = row["location"]["row"], row["location"]["column"]
+        code = _cell_line(source.text, row.get("cell"), line)
+        return Finding("ruff", rule, kind, row["message"], path, 0, 0, line, col, code, cell=row.get("cell") or 0)
+
+    def span(part: dict[str, Any]) -> tuple[int, int]:
+        start, end = part["location"], part["end_location"]
+        return source.offset(start["row"], start["column"]), source.offset(end["row"], end["column"])
+
+    fix = row.get("fix") or {}
+    edits = tuple(Edit(path, *span(e), re.sub("\r\n?", "\n", e["content"] or "")) for e in fix.get("edits", ()))
+    safe = fix.get("applicability") == "safe"
+    message = row["message"]
+    return finding_at(
+        source, *span(row), source="ruff", rule=rule, kind=kind, message=message, suggestion=edits, safe=safe
+    )
+
+
+def _cell_line(notebook: str, cell: int | None, line: int) -> str:
+    try:
+        return "".join(json.loads(notebook)["cells"][(cell or 0) - 1]["source"]).split("\n")[line - 1]
+    except (ValueError, LookupError, TypeError):
+        return ""

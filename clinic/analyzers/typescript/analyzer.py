@@ -1,0 +1,196 @@
+"""The project's own TypeScript: each file is checked once, in the project that owns it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from clinic.analyzers.documents import Documents, Sessions
+from clinic.analyzers.lsp import LanguageServer
+from clinic.analyzers.protocol import Checked, Navigator
+from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, find_compiler, installed
+from clinic.analyzers.typescript.findings import to_finding, without_root
+from clinic.analyzers.typescript.native import NativeApi
+from clinic.analyzers.typescript.tsserver import TsServer
+from clinic.code.projects import node_dependencies, package_name, settings_ids, ts_projects
+from clinic.code.tsconfig import TsConfig, TsProjects
+from clinic.errors import ClinicError
+from clinic.languages import COMPONENTS, SCRIPTS, TYPESCRIPT, Language
+from clinic.records import Fault, Finding, Kind
+from clinic.workspace.files import stamp
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+NO_TYPES = 2688
+
+
+class TypeScript:
+    name = "tsc"
+    follows: Language | None = "typescript"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._backends: Sessions[Backend] = Sessions(workspace, SCRIPTS)
+        self._navigators: Sessions[LanguageServer] = Sessions(workspace, SCRIPTS)
+
+    def select(self, snapshot: Snapshot) -> list[str]:
+        """A config counts too where it covers no file, so that this is reported."""
+        scripts = snapshot.derived(_scripts)
+        if not scripts and not any(path.endswith("tsconfig.json") for path in snapshot.derived(settings_ids)):
+            return []
+        projects = ts_projects(self._workspace, snapshot)
+        if not projects.configs:
+            return [path for path in scripts if path.endswith(TYPESCRIPT) and ".d." not in path]
+        paths = [path for path in scripts if path.endswith(TYPESCRIPT) or _checks_script(projects.owner(path))]
+        extended = {path for config in projects.configs.values() for path in config.chain if path != config.path}
+        for config in projects.configs.values():
+            used = config.references or config.path in extended or any(map(config.includes, scripts))
+            dangling = any(reference not in snapshot.files for reference in config.references)
+            if _checks_script(config) and (config.error or dangling or not used):
+                paths.append(config.path)
+        return paths
+
+    def fingerprint(self, snapshot: Snapshot) -> object:
+        manifests = [item for item in snapshot.derived(settings_ids).items() if item[0].endswith("package.json")]
+        configs = ts_projects(self._workspace, snapshot).configs
+        return manifests, sorted((path, config.chain) for path, config in configs.items()), self._dependencies(snapshot)
+
+    def describe(self, snapshot: Snapshot) -> str:
+        by_compiler = defaultdict(list)
+        for config in ts_projects(self._workspace, snapshot).configs.values():
+            by_compiler[self._compiler(config)].append(config.path)
+        return "\n".join(
+            f"TypeScript {c.version} at {c.package}, with {', '.join(sorted(own))}" for c, own in by_compiler.items()
+        )
+
+    def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
+        projects, checked = ts_projects(self._workspace, snapshot), Checked()
+        if not projects.configs:
+            cure = "Add one (`npx tsc --init`), or list these files under `exclude` in clinic.toml."
+            return Checked(faults=[Fault(self.name, f"{paths[0]} has no tsconfig.json", cure, tuple(paths))])
+        by_config, strays = defaultdict(list), []
+        for path in paths:
+            if path in projects.configs:
+                checked.faults.append(_useless(snapshot, projects.configs[path]))
+            elif config := projects.owner(path) or _broken_above(projects, path):
+                by_config[config.path].append(path)
+            else:
+                strays.append(path)
+        for name, own in sorted(by_config.items()):
+            checked.skipped |= self._check_project(snapshot, projects.configs[name], own, checked)
+        # A file that no config includes is still checked by a project that imports it.
+        for name in sorted(
+            {config.path for path in strays for config in projects.around(path)}, key=lambda p: (-len(p), p)
+        ):
+            near = [path for path in strays if projects.configs[name] in projects.around(path)]
+            if near and any(map(projects.configs[name].includes, snapshot.derived(_scripts))):
+                done = set(near) - self._check_project(snapshot, projects.configs[name], near, checked)
+                strays = [path for path in strays if path not in done]
+        checked.skipped.update(strays)
+        return checked
+
+    def navigator(self, snapshot: Snapshot, path: str) -> Navigator | None:
+        config = ts_projects(self._workspace, snapshot).nearest(path)
+        if not config:
+            return None
+        compiler = self._compiler(config)
+        if not compiler.native:
+            backend = self._backend(snapshot, compiler)
+            return backend if isinstance(backend, TsServer) else None
+
+        def start(documents: Documents) -> LanguageServer:
+            return LanguageServer("tsc", [compiler.binary, "--lsp", "--stdio"], documents, LSP_SETTINGS)
+
+        return self._navigators.get(snapshot, compiler, self._setup(snapshot), start)
+
+    def close(self) -> None:
+        self._backends.close()
+        self._navigators.close()
+
+    def _compiler(self, config: TsConfig) -> Compiler:
+        return find_compiler(self._workspace.root, config.folder)
+
+    def _dependencies(self, snapshot: Snapshot) -> object:
+        workspace = self._workspace
+        folders = sorted({config.folder for config in ts_projects(workspace, snapshot).configs.values()})
+        packages = sorted({str(installed(workspace.root / folder, "typescript")) for folder in folders})
+        compilers = [(package, stamp(f"{package}/package.json")) for package in packages]
+        return compilers, workspace.packages(), workspace.surroundings((*SCRIPTS, ".json"))
+
+    def _setup(self, snapshot: Snapshot) -> object:
+        """A server reads JSON files from disk, once."""
+        return [item for item in snapshot.derived(settings_ids).items() if item[0].endswith(".json")], self.fingerprint(
+            snapshot
+        )
+
+    def _backend(self, snapshot: Snapshot, compiler: Compiler) -> Backend:
+        def start(documents: Documents) -> Backend:
+            return NativeApi(compiler, documents) if compiler.native else TsServer(compiler, documents)
+
+        return self._backends.get(snapshot, compiler, self._setup(snapshot), start)
+
+    def _check_project(self, snapshot: Snapshot, config: TsConfig, paths: list[str], checked: Checked) -> set[str]:
+        """Add to `checked`, and return the paths that the program does not hold."""
+        try:
+            if config.error:
+                raise ClinicError(config.error, "Correct it.")
+            backend = self._backend(snapshot, self._compiler(config))
+            documents = backend.documents
+            backend.sync(snapshot, [path for path in paths if not snapshot.source(path).is_utf8])
+            members = list(islice(filter(config.includes, snapshot.derived(_scripts)), 5))
+            program = backend.program(snapshot, config.path, members)
+            held = {file: path for path in paths if (file := documents.absolute(path)) in program.files}
+            for error in (error for error in program.errors if not error.file.endswith(SCRIPTS)):
+                said = without_root(documents, error.message).partition("\n")[0]
+                cure = INSTALL if error.code == NO_TYPES else f"Correct {config.path}, and install what it names."
+                raise ClinicError(f"{config.path}: {said} (TS{error.code})", cure)
+            diagnostics = [*program.errors, *backend.diagnostics(program, list(held.values()))] if held else []
+            findings = [
+                to_finding(documents, snapshot, snapshot.source(held[d.file]), d) for d in diagnostics if d.file in held
+            ]
+            checked.findings += [finding for finding in findings if self._is_real(snapshot, finding)]
+            return set(paths) - set(held.values())
+        except ClinicError as error:
+            checked.faults.append(Fault(self.name, error.message, error.cure, tuple(paths)))
+            return set()
+
+    def _is_real(self, snapshot: Snapshot, finding: Finding) -> bool:
+        """Raises ClinicError for a dependency that is not installed, as that falsifies the findings around it."""
+        if finding.kind is Kind.EXPORT:
+            return not re.search(r"'\"\*\.(vue|svelte|astro)\"'", finding.message)
+        if finding.kind is not Kind.MODULE:
+            return True
+        specifier = snapshot.text(finding.path)[finding.start : finding.end].strip("'\"`")
+        name, folder = package_name(specifier), (self._workspace.root / finding.path).parent
+        if name in node_dependencies(snapshot, finding.path) and not installed(folder, name):
+            raise ClinicError(f"{name} is in package.json but not in node_modules", INSTALL)
+        component = "/" + specifier.rpartition("/")[2]
+        return not (specifier.endswith(COMPONENTS) and any(f"/{path}".endswith(component) for path in snapshot.files))
+
+
+# Type acquisition would download packages.
+LSP_SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
+
+
+def _scripts(snapshot: Snapshot) -> list[str]:
+    return sorted(path for path in snapshot.files if path.endswith(SCRIPTS))
+
+
+def _checks_script(config: TsConfig | None) -> bool:
+    """A jsconfig.json without `checkJs` only serves an editor."""
+    return bool(config and (not config.path.endswith("jsconfig.json") or config.options.get("checkJs")))
+
+
+def _broken_above(projects: TsProjects, path: str) -> TsConfig | None:
+    return next((config for config in projects.around(path) if config.error), None)
+
+
+def _useless(snapshot: Snapshot, config: TsConfig) -> Fault:
+    absent = [reference for reference in config.references if reference not in snapshot.files]
+    if config.error:
+        return Fault("tsc", config.error, "Correct it.", (config.path,))
+    if absent:
+        return Fault(
+            "tsc", f"{config.path} refers to {absent[0]}, which is missing", "Correct `references`.", (config.path,)
+        )
+    return Fault("tsc", f"{config.path} covers no file", "Correct its `include` or `files`.", (config.path,))

@@ -1,0 +1,19 @@
+"""Report findings, their lanes and an estimated receipt. Nothing is written and nothing is sent.
+
+examples:
+  clinic scan                  the whole project
+  clinic scan src/app.ts       one file
+  clinic scan --staged --json  what the next commit would introduce, for a program to read
+"""
+
+import argparse
+
+from clinic.commands.shared import gate, gate_arguments
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    gate_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    return gate(options, write=False)

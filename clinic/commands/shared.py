@@ -1,0 +1,57 @@
+"""What `scan` and `fix` have in common."""
+
+import argparse
+import sys
+from contextlib import ExitStack
+
+from clinic import pipeline, scope
+from clinic.ledger.receipt import record_run
+from clinic.report.formats import FORMATS, render
+from clinic.report.progress import progress
+from clinic.report.report import make_report
+from clinic.session import open_session
+from clinic.workspace.project import open_project
+from clinic.workspace.workspace import Workspace
+
+
+def gate_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="only the findings in these files and folders")
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--staged", action="store_true", help="only what the staged change introduced")
+    change.add_argument("--since", metavar="REF", help="only what was introduced since the merge base with REF")
+    change.add_argument("--pre-commit", action="store_true", help="take the scope from pre-commit or prek")
+    parser.add_argument("--format", choices=FORMATS, default="text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
+
+
+def choose_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Scope:
+    if options.pre_commit:
+        return scope.under_runner(workspace, [path.replace("\\", "/") for path in options.paths])
+    paths = [workspace.project.relative(path) for path in options.paths]
+    if options.staged:
+        return scope.staged(workspace, paths)
+    return scope.since(workspace, options.since, paths) if options.since else scope.whole(workspace, paths)
+
+
+def gate(options: argparse.Namespace, *, write: bool, diff: bool = False) -> int:
+    project = open_project([] if options.pre_commit else options.paths)
+    with ExitStack() as stack:
+        step = stack.enter_context(progress())
+        checker = stack.enter_context(open_session(project, writing=write))
+        outcome = pipeline.run(checker, choose_scope(checker.workspace, options), write=write, step=step)
+        advice = {}
+        if any(item.left for item in outcome.items) and not diff:
+            from clinic.model.advice import advise
+
+            advice = advise(outcome, checker.navigator if options.format == "json" else None)
+        report = make_report(outcome, (), advice)
+        record_run(outcome, report.receipt, command=options.command_name)
+    if diff:
+        from clinic.patch import patch
+
+        sys.stdout.buffer.write(patch(outcome.before, outcome.after))
+        for fault in outcome.faults:
+            print(f"clinic: {fault.message}\n  {fault.cure}", file=sys.stderr)
+    else:
+        sys.stdout.write(render(options.format, report))
+    return outcome.exit_code

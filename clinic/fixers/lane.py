@@ -1,0 +1,77 @@
+"""The local lane: ask the fixers, verify what they propose, and repeat until nothing more stands."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection
+
+from clinic.analyzers.checker import Checker
+from clinic.fixers.protocol import Context
+from clinic.fixers.registry import fixers_for
+from clinic.languages import language_of
+from clinic.records import Doubt, Finding, Fix
+from clinic.verify.repair import Repair
+from clinic.workspace.snapshot import Snapshot
+
+MOST_PASSES = 10
+
+
+class LocalLane:
+    def __init__(self, checker: Checker, *, in_progress: bool = False) -> None:
+        self._checker, self._in_progress = checker, in_progress
+        self._failed: dict[str, dict[str, str]] = defaultdict(dict)  # By item, each rejected fixer and the reason.
+
+    def run(self, repair: Repair) -> None:
+        asked = set(repair.snapshot.files)
+        for _ in range(MOST_PASSES):
+            findings = [finding for finding in repair.open if finding.path in asked]
+            context = self._context(repair.snapshot, findings)
+            proposals: dict[Fix, tuple[str, str]] = {}
+            answered: set[Finding] = set()
+            for finding in (finding for finding in findings if finding not in answered):
+                failed = self._failed[id := repair.id(finding)]
+                name, answer = self._ask(context, finding, failed)
+                if isinstance(answer, Fix):
+                    proposals[answer] = id, name
+                    answered.update(answer.findings)
+                else:
+                    rejection = next((Doubt(f"A fix was tried, but {reason}") for reason in failed.values()), None)
+                    repair.set_doubt(finding, answer or rejection)
+            if not proposals:
+                return
+            for rejected in repair.attempt(list(proposals)):
+                id, name = proposals[rejected.fix]
+                self._failed[id][name] = rejected.reason
+            # A fix can settle a doubt in its own file, or one about the module that it made importable.
+            asked = {
+                path for fix in proposals for path in (*(e.path for e in fix.edits), *(f.path for f in fix.findings))
+            }
+            asked |= {finding.path for finding in repair.uncovered}
+
+    def tidy(self, snapshot: Snapshot, findings: list[Finding]) -> list[Fix]:
+        """Fixes for what another fix leaves behind, such as an import that is now unused or out of order."""
+        context = self._context(snapshot, findings)
+        return [answer for finding in findings if isinstance(answer := self._ask(context, finding, ())[1], Fix)]
+
+    def _context(self, snapshot: Snapshot, findings: list[Finding]) -> Context:
+        checker = self._checker
+        by_path = checker.check(snapshot, {finding.path for finding in findings}).by_path if findings else {}
+        return Context(checker.workspace, snapshot, by_path, checker.navigator, self._in_progress)
+
+    def _ask(self, context: Context, finding: Finding, failed: Collection[str]) -> tuple[str, Fix | Doubt | None]:
+        if finding.cell is not None:
+            return "", Doubt("clinic does not edit notebooks.", manual=True)
+        doubt, disabled = None, context.workspace.project.settings.disable
+        for name, fixer in fixers_for(language_of(finding.path)).items():
+            if name in disabled or name in failed:
+                continue
+            try:
+                answer = fixer(context, finding)
+            except Exception as error:
+                if os.environ.get("CLINIC_DEBUG"):
+                    raise
+                # It may have been about to forbid a fix, so no later fixer is asked.
+                return name, Doubt(f"The fixer {name} failed here, which is a bug in clinic: {error!r}", manual=True)
+            if isinstance(answer, Fix) or (answer and answer.manual):
+                return name, answer
+            doubt = doubt or answer
+        return "", doubt

@@ -1,0 +1,3 @@
+from clinic.fixers.protocol import Fixer
+
+FIXERS: dict[str, Fixer] = {}

@@ -1,0 +1,55 @@
+"""Analyze, fix locally, ask models, write. The command line, the hooks and the Action are thin callers of `run`."""
+
+import time
+from collections.abc import Callable
+
+from clinic.analyzers.checker import Checker
+from clinic.fixers.lane import LocalLane
+from clinic.outcome import Outcome
+from clinic.scope import Scope
+from clinic.verify.repair import Repair
+
+
+def run(
+    checker: Checker,
+    scope: Scope,
+    *,
+    write: bool = False,
+    model: Callable[[Repair], None] | None = None,
+    in_progress: bool = False,
+    step: Callable[[str], None] = lambda _: None,
+) -> Outcome:
+    started = time.perf_counter()
+    local = LocalLane(checker, in_progress=in_progress)
+    step(f"Checking {scope.label}")
+    repair = Repair(checker, scope, local.tidy)
+    if repair.open:
+        step("Fixing and verifying")
+        local.run(repair)
+    if model and repair.open:
+        step("Asking models")
+        model(repair)
+    survey = repair.survey
+    notes, written, unstaged = survey.notes, list[str](), False
+    if write and repair.applied:
+        from clinic.verify.delivery import deliver
+
+        step("Writing")
+        delivery = deliver(repair)
+        notes, written, unstaged = notes + delivery.notes, delivery.written, delivery.unstaged
+    return Outcome(
+        project=checker.workspace.project,
+        scope=scope.label,
+        before=scope.snapshot,
+        after=repair.snapshot,
+        items=repair.items,
+        applied=repair.applied,
+        rejected=repair.rejected,
+        faults=survey.faults,
+        notes=notes,
+        checked=survey.checked,
+        rounds=repair.rounds,
+        seconds=time.perf_counter() - started,
+        written=written,
+        unstaged=unstaged,
+    )

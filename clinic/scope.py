@@ -1,0 +1,69 @@
+"""What a run is about: which snapshot, against which bases, and which paths."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from clinic.errors import ClinicError
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Scope:
+    label: str
+    snapshot: Snapshot
+    bases: tuple[Snapshot, ...] = ()  # With any, only findings that are new against them all count.
+    paths: tuple[str, ...] = ()  # Files and folders; with any, only findings in them count.
+    on_disk: bool = True  # False where the snapshot is the index or a commit, so that a written fix must be staged.
+    may_be_empty: bool = False  # A runner chose the paths, so having nothing to check is no fault.
+
+    @cached_property
+    def _named(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    def holds(self, path: str) -> bool:
+        while self._named and path not in self._named:
+            if not path:
+                return False
+            path = path.rpartition("/")[0]
+        return True
+
+
+def whole(workspace: Workspace, paths: Sequence[str] = ()) -> Scope:
+    label = "the project" if not any(paths) else paths[0] if len(paths) == 1 else f"{len(paths)} paths"
+    return Scope(label, workspace.worktree, paths=tuple(paths))
+
+
+def staged(workspace: Workspace, paths: Sequence[str] = ()) -> Scope:
+    """In a merge, what either parent already had is not new."""
+    git, merge = workspace.git, workspace.git.own_dir / "MERGE_HEAD"
+    parents = [git.commit("HEAD"), *(merge.read_text().split() if merge.exists() else ())]
+    bases = tuple(map(workspace.commit, parents))
+    return Scope("the staged change", workspace.index(), bases, tuple(paths), on_disk=False)
+
+
+def since(workspace: Workspace, ref: str, paths: Sequence[str] = ()) -> Scope:
+    base = workspace.commit(workspace.git.merge_base(ref))
+    return Scope(f"the change since {ref}", workspace.worktree, (base,), tuple(paths))
+
+
+def between(workspace: Workspace, ref: str, head: str) -> Scope:
+    git = workspace.git
+    if not (commit := git.commit(head)):
+        raise ClinicError(f"git knows no commit named {head}", "Check the name, or fetch it first.")
+    base = workspace.commit(git.merge_base(ref, commit))
+    return Scope(f"the commits up to {commit[:8]}", workspace.commit(commit), (base,), on_disk=False)
+
+
+def under_runner(workspace: Workspace, paths: Sequence[str]) -> Scope:
+    """pre-commit and prek do not say what they were asked to do; their variables and file names show it."""
+    if (ref := os.environ.get("PRE_COMMIT_FROM_REF")) and (head := os.environ.get("PRE_COMMIT_TO_REF")):
+        return between(workspace, ref, head)
+    if "GIT_INDEX_FILE" in os.environ or not paths:  # git sets it for a commit's hooks.
+        return staged(workspace)
+    files, head_files = workspace.listing.index, workspace.commit(workspace.git.commit("HEAD")).files
+    if len(paths) < len(files) and all(files.get(path) != head_files.get(path) for path in paths):
+        return staged(workspace)
+    return Scope(f"{len(paths)} files", workspace.worktree, paths=tuple(paths), may_be_empty=True)

@@ -1,0 +1,86 @@
+"""The first check of a run: the findings in scope, and what could not be looked at."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from clinic.analyzers.checker import Checker
+from clinic.languages import COMPONENTS, NOTEBOOK, PYTHON, SOURCES
+from clinic.records import Fault, Finding, Kind
+from clinic.scope import Scope
+from clinic.settings import Settings
+from clinic.verify.compare import compare
+from clinic.workspace import writer
+from clinic.workspace.snapshot import differing
+
+PLACED_BY_LINE = (Kind.MODULE, Kind.TYPE, Kind.AWAIT, Kind.MEMBER, Kind.EXPORT, Kind.KEYWORD, Kind.UNUSED_IMPORT)
+
+
+@dataclass(frozen=True)
+class Survey:
+    findings: list[Finding]
+    faults: list[Fault]
+    notes: list[str]
+    checked: int
+
+
+def survey(checker: Checker, scope: Scope) -> Survey:
+    project, snapshot = checker.workspace.project, scope.snapshot
+    if scope.bases:
+        first, *others = (compare(checker, base, snapshot) for base in scope.bases)
+        results, new = first.results, set(first.new).intersection(*(other.new for other in others))
+        files = differing(scope.bases[0].files, snapshot.files) & snapshot.files.keys()
+    else:
+        files = set(snapshot.files)
+        settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}
+        results = checker.check(snapshot, {*filter(scope.holds, files), *settings} if scope.paths else None)
+        new = set(results.findings)
+    shown = reportable(project.settings, results.findings)
+    findings = [finding for finding in shown if finding in new and scope.holds(finding.path)]
+    files = {path for path in files if path.endswith(SOURCES) and scope.holds(path)}
+    excluded = {path for path in files if project.settings.excludes(path)}
+    skipped = (files & results.skipped) - results.by_path.keys()
+    faults = results.faults.copy()
+    if not (results.by_path or faults or scope.bases or scope.may_be_empty):
+        deliberate = excluded | {path for path in skipped if path.endswith(PYTHON + NOTEBOOK)}
+        if not (any(scope.paths) and files and files == deliberate):
+            cure = "Check the path, .gitignore, `exclude` and the tsconfig's `include`."
+            faults.append(Fault("clinic", f"no file was checked in {scope.label}", cure))
+    if writer.interrupted(project):
+        faults.append(
+            Fault("clinic", "an interrupted run left edits unconfirmed", "Run `clinic fix` or `clinic undo`.")
+        )
+    named = excluded.intersection(scope.paths) if not scope.may_be_empty else set()
+    notes = [
+        *_listed("Skipped, as the project's settings leave them out", skipped | named),
+        *_listed("Not covered", {path for path in files - excluded if path.endswith(COMPONENTS)}),
+    ]
+    return Survey(findings, faults, notes, len(results.by_path))
+
+
+def reportable(settings: Settings, findings: Iterable[Finding]) -> list[Finding]:
+    """Without the quiet and the ignored, and with one finding for a fault that two analyzers report."""
+    first_source: dict[object, str] = {}
+    kept = []
+    for finding in findings:
+        if not finding.quiet and first_source.setdefault(_cause(finding), finding.source) == finding.source:
+            kept.append(finding)
+    return [finding for finding in kept if not settings.ignores(finding)] if settings.ignore else kept
+
+
+def _cause(finding: Finding) -> object:
+    if finding.kind is Kind.SYNTAX:
+        return finding.path, finding.kind
+    if finding.kind is Kind.LINT:
+        return finding.path, finding.rule, finding.line
+    return (
+        finding.path,
+        finding.kind,
+        finding.cell,
+        finding.line,
+        None if finding.kind in PLACED_BY_LINE else finding.col,
+    )
+
+
+def _listed(what: str, paths: Collection[str]) -> list[str]:
+    more = f" and {len(paths) - 3} more" if len(paths) > 3 else ""
+    return [f"{what}: {', '.join(sorted(paths)[:3])}{more}."] if paths else []

@@ -1,0 +1,76 @@
+"""Replacing, locking and stamping files."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from clinic.errors import ClinicError
+
+LOCK_WAIT = 600
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name[-100:]}.clinic-draft")
+
+
+def replace(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Leave the file wholly old or wholly new, with its mode and owner. Callers hold a lock on it."""
+    draft = draft_of(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as stream:
+            with suppress(FileNotFoundError):
+                old = path.stat()
+                if sys.platform != "win32":
+                    with suppress(PermissionError):
+                        os.chown(draft, old.st_uid, old.st_gid)
+                draft.chmod(stat.S_IMODE(old.st_mode))
+            stream.write(data)
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a lock that the system releases if the process dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + LOCK_WAIT
+    with path.open("ab") as stream:
+        while not _take(stream.fileno()):
+            if time.monotonic() > deadline:
+                raise ClinicError("another clinic run is still working here", "Wait for it to end, or stop it.")
+            time.sleep(0.01)
+        yield
+
+
+def _take(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+def stamp(path: str | Path) -> tuple[int, int, int] | None:
+    """A value that changes whenever the file, or the folder's list of entries, does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size

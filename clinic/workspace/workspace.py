@@ -1,0 +1,172 @@
+"""A project's snapshots, and the folders in which analyzers can read them."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clinic.errors import ClinicError
+from clinic.languages import SETTINGS, SOURCES
+from clinic.workspace.files import stamp
+from clinic.workspace.git import Git
+from clinic.workspace.listing import CACHES, Contents, commit_files, is_environment, walk
+from clinic.workspace.mirror import Mirror
+from clinic.workspace.project import Project
+from clinic.workspace.snapshot import Snapshot, blob_id, differing
+
+T = TypeVar("T")
+EMPTY = blob_id(b"")
+
+
+@dataclass(frozen=True)
+class View:
+    """A folder with a snapshot's source paths and settings. Only the `overlay` files hold other content there."""
+
+    root: Path
+    overlay: frozenset[str] = frozenset()
+
+
+class Workspace:
+    def __init__(self, project: Project, *, lasting: bool = False) -> None:
+        self.project = project
+        self.root = project.root
+        self.lasting = lasting  # It will serve later runs, so a server is worth its start-up.
+        self._contents = Contents(project.root, project.git)
+        self._empty = Snapshot({}, self._contents)
+        self._commits: dict[str, Snapshot] = {}
+        self._lock = threading.RLock()
+        self.worktree = self._empty
+        self.tainted = False  # Code was saved under a running check, so its results must not be kept.
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Look at the disk again."""
+        self._listed_at = time.time_ns()
+        self.listing = self._contents.list()
+        if self.listing.files != self.worktree.files:
+            self.worktree = self._empty.sibling(self.listing.files)
+        self._per_run: dict[Callable[[Workspace], Any], Any] = {}
+
+    def once(self, compute: Callable[["Workspace"], T]) -> T:
+        """`compute(self)`, kept until the next `refresh`."""
+        with self._lock:
+            if compute not in self._per_run:
+                self._per_run[compute] = compute(self)
+            value: T = self._per_run[compute]
+            return value
+
+    @property
+    def git(self) -> Git:
+        if not self.project.git:
+            raise ClinicError(f"{self.root} is not in a git repository", "Leave out --staged and --since.")
+        return self.project.git
+
+    def index(self) -> Snapshot:
+        git, files = self.git, self._present(self.listing.index)
+        if self.listing.conflicted:
+            raise ClinicError(f"{min(self.listing.conflicted)} has a merge conflict", "Resolve it and `git add` it.")
+        # `git add -N` records a file as empty, and a commit leaves it out.
+        if any(id == EMPTY != self.worktree.files.get(path) for path, id in files.items()):
+            intended = set(git.entries("diff-files", "--name-only", "--diff-filter=A", "--ita-invisible-in-index"))
+            files = {path: id for path, id in files.items() if path not in intended}
+        return self.worktree if files == self.worktree.files else self._empty.sibling(files)
+
+    def commit(self, id: str | None) -> Snapshot:
+        """The files of a commit, by its full id. None stands for the time before the first one."""
+        if id and id not in self._commits:
+            self._commits = dict(list(self._commits.items())[-3:])
+            self._commits[id] = self._empty.sibling(commit_files(self.git, id))
+        snapshot = self._commits[id] if id else self._empty
+        return snapshot.sibling(self._present(snapshot.files)) if self.listing.absent else snapshot
+
+    def _present(self, files: Mapping[str, str]) -> Mapping[str, str]:
+        """What a sparse checkout leaves out is left out of every snapshot."""
+        absent = self.listing.absent
+        return {path: id for path, id in files.items() if path not in absent} if absent else files
+
+    def view(self, snapshot: Snapshot) -> View:
+        """Where a server that takes contents in memory should read the snapshot."""
+        disk = self.worktree.files
+        changed = [path for path in differing(disk, snapshot.files) if path.endswith(SOURCES + SETTINGS)]
+        if all(path.endswith(SOURCES) and path in disk and path in snapshot.files for path in changed):
+            return View(self.root, frozenset(changed))
+        return View(self.folder(snapshot))
+
+    def folder(self, snapshot: Snapshot) -> Path:
+        """A folder that holds the snapshot exactly, edits included, until another snapshot is asked for."""
+        if snapshot.files == self.worktree.files:
+            return self.root
+        with self._lock:
+            mirrors = self._mirrors
+            for mirror in mirrors:
+                mirror.load()
+            # Two mirrors let a base and a change with different paths each keep a warm server.
+            alike = (mirror for mirror in mirrors if mirror.files.keys() == snapshot.files.keys())
+            chosen = next(alike, mirrors[-1])
+            mirrors.sort(key=lambda mirror: mirror is not chosen)
+            extras = self.once(_extras)
+            packages = [stamp(folder) for folder in self.once(_package_folders)]
+            copied = [stamp(self.root / path) for path in extras if path.endswith(SOURCES)]
+            return chosen.update(snapshot, extras, blob_id(repr([extras, packages, copied]).encode()))
+
+    @cached_property
+    def _mirrors(self) -> list[Mirror]:
+        return [Mirror(self.project.scratch.resolve() / name, self.root) for name in ("mirror-b", "mirror-a")]
+
+    def relative(self, absolute: str, root: Path) -> str:
+        """A path that a tool reported under `root`, as the snapshot names it. One from elsewhere stays absolute."""
+        for prefix in (f"{root.as_posix()}/", f"{self.root.as_posix()}/"):
+            if absolute.replace(os.sep, "/").startswith(prefix):
+                return absolute[len(prefix) :].replace(os.sep, "/")
+        return absolute
+
+    def surroundings(self, suffixes: tuple[str, ...]) -> object:
+        """Stamps of the code that an import can reach but no snapshot holds: generated files and submodules."""
+        return [entry for entry in self.once(_stamped_extras) if entry[0].endswith(suffixes)]
+
+    def packages(self) -> object:
+        """Stamps that change when a JavaScript package is installed or removed."""
+        marks = ("", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
+        return [stamp(folder / mark) for folder in self.once(_package_folders) for mark in marks]
+
+    def note_disturbance(self) -> None:
+        """Call it when tools have read the disk, before the listing is replaced."""
+        self.tainted = self.tainted or self._is_disturbed()
+
+    def _is_disturbed(self) -> bool:
+        margin = self._listed_at - 10_000_000  # File times come from a coarser clock.
+        for path, id in self.worktree.files.items():
+            if path.endswith(SOURCES + SETTINGS):
+                now = stamp(f"{self.root}/{path}")
+                if now is None or (now[0] >= margin and blob_id((self.root / path).read_bytes()) != id):
+                    return True
+        return False
+
+
+def _extras(workspace: Workspace) -> list[str]:
+    listing, git = workspace.listing, workspace.project.git
+    options = ("--others", "--ignored", "--exclude-standard", "--exclude=node_modules", "--directory")
+    ignored = sorted(git.entries("ls-files", *options)) if git else []
+    # git also lists an unignored folder when all that it holds is ignored.
+    leaves = (a for a, b in zip(ignored, [*ignored[1:], ""], strict=False) if not (a[-1] == "/" and b.startswith(a)))
+    useful = (path.rstrip("/") for path in leaves if path.endswith(("/", "node_modules", ".so", ".pyd", *SOURCES)))
+    found = {*useful, *listing.links, *listing.nested, *(path for path in ignored if path.endswith(".json"))}
+    return sorted(path for path in found if os.path.basename(path) not in CACHES)
+
+
+def _package_folders(workspace: Workspace) -> list[Path]:
+    inside = [workspace.root / path for path in workspace.once(_extras) if os.path.basename(path) == "node_modules"]
+    folders = [*inside, *filter(Path.is_dir, (folder / "node_modules" for folder in workspace.root.parents))]
+    return [*folders, *(scope for folder in folders for scope in sorted(folder.glob("@*")))]
+
+
+def _stamped_extras(workspace: Workspace) -> list[tuple[str, object]]:
+    root, paths = workspace.root, list[str]()
+    for extra in workspace.once(_extras):
+        whole = (root / extra).is_dir() and not is_environment(root / extra) and os.access(root / extra, os.R_OK)
+        paths += walk(root, extra, []) if whole else [extra]
+    return sorted((path, stamp(f"{root}/{path}")) for path in paths if path.endswith((*SOURCES, ".json")))
