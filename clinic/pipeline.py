@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from clinic.analyzers.checker import Checker
 from clinic.fixers.lane import LocalLane
@@ -9,13 +10,16 @@ from clinic.outcome import Outcome
 from clinic.scope import Scope
 from clinic.verify.repair import Repair
 
+if TYPE_CHECKING:
+    from clinic.model.lane import ModelLane
+
 
 def run(
     checker: Checker,
     scope: Scope,
     *,
     write: bool = False,
-    model: Callable[[Repair], None] | None = None,
+    model: "ModelLane | None" = None,
     in_progress: bool = False,
     step: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
@@ -28,9 +32,9 @@ def run(
         local.run(repair)
     if model and repair.open:
         step("Asking models")
-        model(repair)
+        model.run(repair, lambda: local.run(repair))
     survey = repair.survey
-    notes, written, unstaged = survey.notes, list[str](), False
+    notes, written, unstaged = survey.notes + (model.notes if model else []), list[str](), False
     if write and repair.applied:
         from clinic.verify.delivery import deliver
 

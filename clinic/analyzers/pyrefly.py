@@ -237,8 +237,8 @@ def _settings(snapshot: Snapshot, unit: Unit, roots: Roots, root: Path) -> dict[
     table = {"python-version": ".".join(map(str, python.version)), "python-platform": python.platform}
     settings: dict[str, Any] = table | {key: value for key, value in own.items() if not key.startswith(REPLACED)}
     sites = [*settings.pop("site-package-path", ()), *settings.pop("site-packages-path", ())]
+    settings |= {key: str(base / own[key]) for key in ("baseline", "typeshed-path") if key in own}
     return settings | {
-        **{key: str(base / own[key]) for key in ("baseline", "typeshed-path") if key in own},
         "sub-config": [sub | {"matches": str(base / sub.get("matches", ""))} for sub in settings.get("sub-config", ())],
         "search-path": [str(base / path) for path in own.get("search-path", ())]
         + [str(root / path) for path in roots.own],

@@ -10,12 +10,16 @@ examples:
 import argparse
 
 from clinic.commands.shared import gate, gate_arguments
+from clinic.model.config import enabled
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     gate_arguments(parser)
     parser.add_argument("--diff", action="store_true", help="print the fixes as a patch instead of writing them")
+    help = "send what is left to models; without either flag, your own config decides"
+    parser.add_argument("--model", action=argparse.BooleanOptionalAction, help=help)
 
 
 def run(options: argparse.Namespace) -> int:
-    return gate(options, write=not options.diff, diff=options.diff)
+    model = enabled() if options.model is None else options.model
+    return gate(options, write=not options.diff, model=model, diff=options.diff)

@@ -13,7 +13,8 @@ from clinic.commands.shared import gate, gate_arguments
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     gate_arguments(parser)
+    parser.add_argument("--apply", action="store_true", help="the same as `clinic fix --model`")
 
 
 def run(options: argparse.Namespace) -> int:
-    return gate(options, write=False)
+    return gate(options, write=options.apply, model=options.apply)

@@ -14,12 +14,26 @@ from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
 
-def gate_arguments(parser: argparse.ArgumentParser) -> None:
+def dollars(text: str) -> float:
+    if not 0 <= (amount := float(text.removeprefix("$"))) < float("inf"):
+        raise ValueError(text)
+    return amount
+
+
+def scope_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only the findings in these files and folders")
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--staged", action="store_true", help="only what the staged change introduced")
     change.add_argument("--since", metavar="REF", help="only what was introduced since the merge base with REF")
     change.add_argument("--pre-commit", action="store_true", help="take the scope from pre-commit or prek")
+
+
+def gate_arguments(parser: argparse.ArgumentParser) -> None:
+    scope_arguments(parser)
+    parser.add_argument("--budget", type=dollars, metavar="DOLLARS", help="the most that models may cost in this run")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="print what would be sent to a model; send and write nothing"
+    )
     parser.add_argument("--format", choices=FORMATS, default="text")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
 
@@ -33,19 +47,26 @@ def choose_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Sco
     return scope.since(workspace, options.since, paths) if options.since else scope.whole(workspace, paths)
 
 
-def gate(options: argparse.Namespace, *, write: bool, diff: bool = False) -> int:
+def gate(options: argparse.Namespace, *, write: bool, model: bool, diff: bool = False) -> int:
     project = open_project([] if options.pre_commit else options.paths)
+    write, lane = write and not options.dry_run, None
+    if model or options.dry_run:
+        from clinic.model.lane import ModelLane
+
+        lane = ModelLane(project, budget=options.budget, dry_run=options.dry_run)
     with ExitStack() as stack:
         step = stack.enter_context(progress())
         checker = stack.enter_context(open_session(project, writing=write))
-        outcome = pipeline.run(checker, choose_scope(checker.workspace, options), write=write, step=step)
+        outcome = pipeline.run(checker, choose_scope(checker.workspace, options), write=write, model=lane, step=step)
         advice = {}
         if any(item.left for item in outcome.items) and not diff:
             from clinic.model.advice import advise
 
             advice = advise(outcome, checker.navigator if options.format == "json" else None)
-        report = make_report(outcome, (), advice)
+        report = make_report(outcome, lane.calls if lane else (), advice)
         record_run(outcome, report.receipt, command=options.command_name)
+    if lane and lane.preview:
+        print(lane.preview, file=sys.stdout if options.format == "text" and not diff else sys.stderr)
     if diff:
         from clinic.patch import patch
 

@@ -66,7 +66,7 @@ class Snapshot:
     def above(self, path: str, *names: str) -> Iterator[str]:
         """The files with one of these names in the folders that hold `path`, nearest first."""
         while path:
-            path = posixpath.dirname(path)
+            path = path.rpartition("/")[0]
             yield from (found for name in names if (found := posixpath.join(path, name)) in self.files)
 
     def apply(self, edits: Iterable[Edit]) -> "Snapshot":
