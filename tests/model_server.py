@@ -8,14 +8,17 @@
 """
 
 import json
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.tools import TOOLS
 
 KEY = "stand-in-key"
+MARGINS = sorted(((up, down) for up in range(8) for down in range(8)), key=sum)
 # The secret scanner takes seconds to compile its rules, and would do so again for every scratch HOME.
 SCANNER_CACHE = {"KF_RULE_CACHE_DIR": str(TOOLS.resolve() / "kingfisher")}
 
@@ -41,6 +44,11 @@ class Seen:
     def prompt(self):
         return self.body["messages"][0]["content"]
 
+    @property
+    def files(self):
+        """What the packet shows of each file."""
+        return dict(re.findall(r'^<file path="(.*?)">\n(.*?)\n</file>$', self.prompt, re.DOTALL | re.MULTILINE))
+
 
 @dataclass
 class Reply:
@@ -59,12 +67,27 @@ def edits(*changes):
 
 def knowing(*changes):
     """An `answer` that gives those of the (path, old, new) edits whose code the request shows."""
+    return lambda seen: edits(*(change for change in changes if change[1] in seen.files.get(change[0], "")))
+
+
+def rewriting(files):
+    """An `answer` that turns each file's old text into its new one, given {path: (old, new)}, as far as it is shown."""
 
     def answer(seen):
-        files = dict(part.split('">\n', 1) for part in seen.prompt.split('<file path="')[1:])
-        return edits(*(change for change in changes if change[1] in files.get(change[0], "").split("\n</file>")[0]))
+        found = [quoted(path, *files[path], shown) for path, shown in seen.files.items() if path in files]
+        return edits(*(change for changes in found for change in changes if change))
 
     return answer
+
+
+def quoted(path, old, new, shown):
+    """Each changed run of lines as an edit that matches one place in `shown`, or None where it is not shown."""
+    before, after, shown = old.splitlines(True), new.splitlines(True), shown + "\n"
+    for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if tag != "equal":
+            wider = (("".join(before[max(a - up, 0) : a]), "".join(before[b : b + down])) for up, down in MARGINS)
+            pairs = (("".join([top, *before[a:b], end]), "".join([top, *after[c:d], end])) for top, end in wider)
+            yield next(((path, x, y) for x, y in pairs if x.strip() and shown.count(x) == 1), None)
 
 
 def failure(status, message="It went wrong", **more):

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from clinic.ledger.entries import Call
 from clinic.ledger.store import Ledger
@@ -16,11 +15,9 @@ from clinic.model.packet import Packet, build_packet
 from clinic.model.reply import DECLINED, BadReply, answered_part, fixes_in, request_for
 from clinic.model.request import Answer, Request
 from clinic.records import Finding, Fix, Rejected
+from clinic.verify.repair import Repair
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from clinic.verify.repair import Repair
 
 LARGEST = 100_000  # Characters in a packet.
 NO_MORE = 99
@@ -43,13 +40,9 @@ class Job:
     climb: Climb
 
 
-def open_findings(repair: "Repair") -> list[Finding]:
+def open_findings(repair: Repair) -> list[Finding]:
     """Those that a model may be asked about."""
     return [f for f in repair.open if askable(f) and not ((doubt := repair.doubt(f)) and doubt.manual)]
-
-
-def _identity(finding: Finding) -> tuple[str, ...]:
-    return finding.path, finding.source, finding.rule, finding.message, finding.code.strip()
 
 
 class ModelLane:
@@ -58,8 +51,9 @@ class ModelLane:
         self.dry_run = dry_run
         self.preview = ""  # What a dry run would have sent.
         self._settings = project.settings
-        self._climbs: dict[tuple[str, ...], Climb] = defaultdict(Climb)
-        self._feedback: dict[tuple[str, ...], str] = {}
+        self._ids: dict[Finding, str] = {}  # Of this round's findings. An id outlasts the fixes that move them.
+        self._climbs: dict[str, Climb] = defaultdict(Climb)
+        self._feedback: dict[str, str] = {}
         if not dry_run:
             self.gateway.require_key()
 
@@ -71,10 +65,11 @@ class ModelLane:
     def notes(self) -> list[str]:
         return self.gateway.notes
 
-    def run(self, repair: "Repair", for_free: Callable[[], object] = lambda: None) -> None:
+    def run(self, repair: Repair, for_free: Callable[[], object] = lambda: None) -> None:
         """`for_free` follows each round that fixed something, to mend locally what that taught or uncovered."""
         sampled: set[object] = set()
-        while waiting := [f for f in open_findings(repair) if self._climbs[_identity(f)].failed < NO_MORE]:
+        while waiting := [f for f in open_findings(repair) if self._climbs[repair.id(f)].failed < NO_MORE]:
+            self._ids = {finding: repair.id(finding) for finding in waiting}
             wave, shapes = first_wave(waiting, sampled)
             jobs = list(self._plan(repair, wave, shapes))
             if self.dry_run:
@@ -90,10 +85,10 @@ class ModelLane:
             if any(answer.status == "deadline" for answer in answers):
                 return
 
-    def _plan(self, repair: "Repair", findings: Sequence[Finding], shapes: set[object]) -> Iterator[Job]:
+    def _plan(self, repair: Repair, findings: Sequence[Finding], shapes: set[object]) -> Iterator[Job]:
         by_climb = defaultdict(list)
         for finding in findings:
-            by_climb[self._climbs[_identity(finding)]].append(finding)
+            by_climb[self._climbs[self._ids[finding]]].append(finding)
         for climb, own in by_climb.items():
             for group in groups(own, whole_files=climb.failed < 0, shapes=shapes):
                 packet = build_packet(group, repair.snapshot, repair.navigator, repair.doubt)
@@ -109,7 +104,7 @@ class ModelLane:
         gateway = self.gateway
         rungs = gateway.ladder.rungs(difficulty(packet.findings))
         rungs = [rung for rung in rungs if rung.step > climb.failed and rung.step not in climb.barred]
-        feedback = "\n".join(dict.fromkeys(self._feedback.get(_identity(f), "") for f in packet.findings))
+        feedback = "\n".join(dict.fromkeys(self._feedback.get(self._ids[f], "") for f in packet.findings))
         requests = {
             rung: request_for(
                 packet, rung, feedback, attempt=climb.attempts + 1, escalated=climb.model not in ("", rung.model)
@@ -122,7 +117,7 @@ class ModelLane:
             return None
         return requests[gateway.ladder.start(packet.findings, packet.weight, usable)]
 
-    def _verify(self, repair: "Repair", jobs: Sequence[Job], answers: Sequence[Answer]) -> bool:
+    def _verify(self, repair: Repair, jobs: Sequence[Job], answers: Sequence[Answer]) -> bool:
         """Returns whether anything was fixed."""
         proposed: list[tuple[Job, Answer, list[Fix]]] = []
         for job, answer in zip(jobs, answers, strict=True):
@@ -161,10 +156,10 @@ class ModelLane:
         edits = answer.data.get("edits", [])
         tried = [edit for edit in edits if edit["path"] in paths] or edits
         for finding in findings:
-            self._feedback[_identity(finding)] = _feedback(tried, reason)
+            self._feedback[self._ids[finding]] = _feedback(tried, reason)
 
     def _move(self, findings: Sequence[Finding], climb: Climb) -> None:
-        self._climbs.update((_identity(finding), climb) for finding in findings)
+        self._climbs.update((self._ids[finding], climb) for finding in findings)
 
     def _describe(self, jobs: Sequence[Job], held: int) -> Iterator[str]:
         costs = []
@@ -196,7 +191,7 @@ def _feedback(edits: Sequence[object], reason: str) -> str:
     return f"An earlier reply was rejected: {reason}" + (f"\nIt was: {tried}" if edits and len(tried) < 1500 else "")
 
 
-def _salvage(repair: "Repair", start: Snapshot, rejected: Sequence[Fix]) -> dict[Fix, Fix]:
+def _salvage(repair: Repair, start: Snapshot, rejected: Sequence[Fix]) -> dict[Fix, Fix]:
     """Where a reply passed over some findings, what it did for the others may stand by itself."""
     intact = (fix for fix in rejected if all(repair.snapshot.files[e.path] == start.files[e.path] for e in fix.edits))
     still = set(repair.open)
