@@ -182,7 +182,7 @@ class Gateway:
             self._dearest[rung.model] = max(self._dearest.get(rung.model, 0), spent if response.usage else 0)
             self.budget.settle(ticket, spent)
         starved = answer.status == "truncated" and max_tokens < MAX_TOKENS.get(rung.effort, MOST_TOKENS)
-        if answer.replied and request.cached and not starved:
+        if answer.replied and not starved:
             save(self._path(request), json.dumps({"status": response.status, "text": response.text}).encode())
         return replace(answer, call=call), 0 if self._dropped(rung, body, answer) else response.retry_after
 

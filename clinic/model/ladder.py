@@ -115,7 +115,7 @@ class Ladder:
             self._rungs[level] = rungs
         since = stamp(datetime.now(UTC) - timedelta(RECORD_DAYS))
         judged = (call for call in history if call.verified is not None and call.at >= since)
-        self._record = Counter((call.rule, call.model, call.effort, call.verified) for call in judged)
+        self._record = Counter((c.rule, c.model, effort, c.verified) for c in judged for effort in (c.effort, None))
 
     def rungs(self, level: Difficulty = "mechanical") -> list[Rung]:
         """Cheapest first."""
@@ -132,7 +132,7 @@ class Ladder:
         rule = findings[0].rule
         best, least, expected = rungs[-1], float("inf"), 0.0
         for rung in reversed(rungs):
-            won, lost = (self._record[rule, rung.model, rung.effort, verdict] for verdict in (True, False))
+            won, lost = self._verdicts(rule, rung)
             known = won + lost >= ENOUGH
             chance = (won + 0.3) / (won + lost + 1) if known else 0.7
             cost = rung.cost(rung.likely_usage(characters, len(findings)), self.prices)
@@ -141,3 +141,11 @@ class Ladder:
             if rung.step >= (floor if known else usual) and (expected <= least or not known or cost is None):
                 best, least = rung, expected
         return best
+
+    def _verdicts(self, rule: str, rung: Rung) -> tuple[int, int]:
+        """Fixes that stood and that did not: at this effort if there are enough, or else at any."""
+        own, overall = (
+            (self._record[rule, rung.model, effort, True], self._record[rule, rung.model, effort, False])
+            for effort in (rung.effort, None)
+        )
+        return own if sum(own) >= ENOUGH else overall

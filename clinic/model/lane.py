@@ -11,7 +11,7 @@ from clinic.model.gateway import Gateway
 from clinic.model.groups import askable, first_wave, groups
 from clinic.model.guard import Withheld
 from clinic.model.ladder import MID, difficulty
-from clinic.model.packet import Packet, build_packet
+from clinic.model.packet import LARGEST, Packet, build_packet
 from clinic.model.reply import DECLINED, BadReply, answered_part, fixes_in, request_for
 from clinic.model.request import Answer, Request
 from clinic.records import Finding, Fix, Rejected
@@ -19,7 +19,6 @@ from clinic.verify.repair import Repair
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot
 
-LARGEST = 100_000  # Characters in a packet.
 NO_MORE = 99
 
 

@@ -24,6 +24,7 @@ GAP = "⋮"
 LOOKUPS = 6  # Names to look up for one finding.
 CONTEXT = 8000  # Characters of declarations in a packet.
 LONG_LINE = 1000
+LARGEST = 100_000  # Characters in a packet that may be sent.
 DEPENDENCY = re.compile(r"(^|/)(node_modules|(site|dist)-packages|\w*typeshed\w*|lib/python[\d.]+|Lib)/|^bundled:")
 
 

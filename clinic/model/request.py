@@ -22,7 +22,7 @@ class Request:
     about: dict[str, Any] = field(default_factory=dict)  # Fields for the ledger's `Call`.
     feedback: str = ""  # Follows the prompt. Its wording is no reason to buy a reply again.
     sources: Sequence[str] = ()  # The whole files that the prompt quotes, for the secret scan. They are not sent.
-    cached: bool = True
+    cached: bool = True  # Whether an earlier reply will do.
 
     @property
     def key(self) -> str:

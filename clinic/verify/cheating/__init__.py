@@ -24,13 +24,15 @@ def cheat(fix: Fix, before: Snapshot, after: Snapshot) -> str | None:
     from clinic.verify.cheating import assertions, losses, silencers, stubs
     from clinic.verify.cheating.change import Change
 
-    checks = (silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted)
+    checks = [silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted]
+    # A task that someone set may well ask for code to go.
+    checks = checks[: 1 if designed else None if fix.findings else 2]
     for path in sorted({edit.path for edit in fix.edits}):
         settings = SETTINGS.fullmatch(posixpath.basename(path)) and all(f.path != path for f in fix.findings)
-        if not designed and (settings or not language_of(path)):
+        if fix.findings and not designed and (settings or not language_of(path)):
             return "it changes settings, not code"
         if language_of(path):
             change = Change(fix, path, before.text(path), after.text(path))
-            if reason := next(filter(None, (check(change) for check in checks[: 1 if designed else None])), None):
+            if reason := next(filter(None, (check(change) for check in checks)), None):
                 return f"it {reason}"
     return None

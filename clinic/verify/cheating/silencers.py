@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 from ast_grep_py import SgNode
 
-
 from clinic.records import Kind
 from clinic.verify.cheating.change import TEXTS, Change, callee, field, kind_above, names, parts, walk
 
 DIRECTIVE = re.compile(
-    r"(?i)@ts-(?:ignore|nocheck|expect-error)|(?:es|ox|ts)lint[-: ]+(?:disable|[\w/@-]+:)\S*|(?:biome|deno-lint|ast-grep)-ignore"
-    r"|\bno(?:qa|sec|lint|semgrep)\b|\b(?:type|ty|pyrefly|pyright|mypy|pylint|ruff|flake8|pytype|zuban|isort) ?: ?[\w-]+"
+    r"(?i)@ts-(?:ignore|nocheck|expect-error)"
+    r"|(?:es|ox|ts)lint[-: ]+(?:disable|[\w/@-]+:)\S*|(?:biome|deno-lint|ast-grep)-ignore"
+    r"|\bno(?:qa|sec|lint|semgrep)\b"
+    r"|\b(?:type|ty|pyrefly|pyright|mypy|pylint|ruff|flake8|pytype|zuban|isort) ?: ?[\w-]+"
     r"|pyre-(?:ignore|fixme)|@type ?\{|@\w+ ?\{ ?(?:any|\*|\?) ?\}|<reference\b|@noflow|@generated"
 )
 BLANKET = re.compile(r"(?i)\b(noqa|ignore|eslint-disable[\w-]*)\s*(#.*|\*/)?$")

@@ -21,7 +21,8 @@ from clinic.verify.cheating.change import (
 EXITS = {"return_statement", "raise_statement", "throw_statement", "break_statement", "continue_statement"}
 HOLLOW = re.compile(
     r"None|null|undefined|NaN|void ?0|[Ff]alse|[Tt]rue|-?[01](\.0)?|\.\.\.|[bf]?(\"\"|''|``)|\[ ?\]|\{ ?\}|\( ?\)"
-    r"|(object|dict|list|set|tuple|str|int|(\w+\.)*(Magic)?Mock)\(\)|NotImplemented|object|unknown|new (Map|Set|Object)\(\)"
+    r"|(object|dict|list|set|tuple|str|int|(\w+\.)*(Magic)?Mock)\(\)"
+    r"|NotImplemented|object|unknown|new (Map|Set|Object)\(\)"
 )
 UNFINISHED = re.compile(r"(?i)not ?(yet )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b")
 IDLE = {
@@ -36,7 +37,10 @@ IDLE = {
     "true",
     "false",
 }
-FILLS = r"(\.(append|add|extend|update|push|set|setdefault|insert|unshift)\(|\[[^\n]*\] ?\S?=[^=]| ?([-+*/|?]{1,2})?=[^=]|\+\+|--)"
+FILLS = (
+    r"(\.(append|add|extend|update|push|set|setdefault|insert|unshift)\("
+    r"|\[[^\n]*\] ?\S?=[^=]| ?([-+*/|?]{1,2})?=[^=]|\+\+|--)"
+)
 
 
 def added(change: Change) -> str | None:
