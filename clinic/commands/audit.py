@@ -21,6 +21,7 @@ from clinic.ledger.prices import Prices
 from clinic.ledger.shadow import ASSUMPTIONS, Shadow
 from clinic.report import audit as report
 from clinic.report.progress import progress
+from clinic.report.words import counted, printable
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,5 +54,8 @@ def run(options: argparse.Namespace) -> int:
         audit = Audit(prices, list(filter(None, watchers)))
         audit.read(find_logs(options.logs or [STDIN]))
     data = report.as_data(audit, shadow, explained)
+    if options.format == "json" and data["unreadable"]:
+        first = "{log}:{line}: {reason}".format(**data["unreadableLines"][0])
+        print(f"clinic: left out {counted(data['unreadable'], 'unreadable line')}; {printable(first)}", file=sys.stderr)
     sys.stdout.write(report.as_json(data) if options.format == "json" else report.as_text(data))
     return 0

@@ -58,12 +58,13 @@ LONGEST_GUESS = 160
 
 
 def labelled(category: str | None, task: str | None) -> Why:
-    return (given(category) if category else None) or (guess(task) if task else UNKNOWN)
+    return (GIVEN.get(keyword(category)) if category else None) or (guess(task) if task else UNKNOWN)
 
 
 @lru_cache(256)
-def given(category: str) -> Why | None:
-    return GIVEN.get(unicodedata.normalize("NFKC", category).casefold().strip().rstrip(".").removesuffix("s"))
+def keyword(typed: str | None) -> str:
+    """A category, class or tier, however it was typed, and in the singular."""
+    return unicodedata.normalize("NFKC", typed or "").casefold().strip().rstrip(".").removesuffix("s")
 
 
 @lru_cache(1024)

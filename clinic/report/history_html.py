@@ -1,6 +1,7 @@
 """A period of the ledger as one page, with no script and nothing to fetch."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -58,13 +59,17 @@ def _charts(points: list[Data], unit: str) -> Iterator[Chart]:
     names = [point["name"] for point in points]
     balance = [{"baseline": point["baseline"], "spent": -point["spent"]} for point in points]
     legend = {"baseline": "baseline (estimate)", "spent": "spent"}
-    yield _chart(f"Baseline and spend by {unit}", legend, names, balance, money)
+    yield _chart(f"Baseline and spend by {unit}", legend, names, balance, _short_money)
     if len(points) > 1:
         running = [{"loss" if net < 0 else "gain": net} for net in accumulate(point["net"] for point in points)]
-        yield _chart("Net so far", {"gain": "ahead", "loss": "behind"}, names, running, money)
+        yield _chart("Net so far", {"gain": "ahead", "loss": "behind"}, names, running, _short_money)
     if any(point["fixes"] for point in points):
         legend = {lane: LANE_NAMES[lane] for lane in LANES}
         yield _chart(f"Fixes by {unit}", legend, names, [point["lanes"] for point in points], "{:,g}".format, least=1)
+
+
+def _short_money(amount: float) -> str:
+    return re.sub(r"(\.\d\d\d*?)0+$", r"\1", money(amount))
 
 
 def _chart(

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from clinic.ledger.buckets import UNKNOWN, Why
+from clinic.ledger.buckets import UNKNOWN, Why, keyword
 from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
 from clinic.ledger.usage import Usage
 
@@ -34,7 +34,7 @@ class EffortRouter(Reader):
         return _heading(record)
 
     def take(self, record: Line, line: int) -> Request:
-        why = LOW if (record.tier or "").lower().strip(" .") == "low" else UNKNOWN
+        why = LOW if keyword(record.tier) == "low" else UNKNOWN
         usage = Usage(output=record.output_tokens)
         return Request(record.model or "", usage, why, line, iso(record.ts), session=self.session)
 

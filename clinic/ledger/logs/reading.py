@@ -83,7 +83,7 @@ class Log:
             if not isinstance(record := json.loads(text), dict):
                 raise ValueError("it is not a JSON object")
             if not (kind := next((kind for kind in READERS if kind.recognises(record)), None)):
-                raise ValueError(f"no known log has the keys {', '.join(list(record)[:6]) or '(none)'}")
+                raise ValueError(f"no known log has the keys {ascii(list(record)[:6])[:200]}")
             reader = self.readers.get(kind) or self.readers.setdefault(kind, kind())
             try:
                 shaped: Any = DECODERS[kind](_plain(record))
@@ -136,6 +136,8 @@ def _not_json(line: bytes, error: json.JSONDecodeError) -> str:
         return "its lines end with a carriage return alone"
     if line.strip() == b"{":
         return "its JSON is spread over several lines; `jq -c .` puts each object on one"
+    if error.doc[: error.pos + 1].rstrip("]} ").endswith(","):
+        return f"it has a comma with nothing after it, near column {error.colno}"
     return f"it is not JSON ({error.msg.removesuffix(' at').lower()} at column {error.colno})"
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from clinic.ledger.buckets import Why, labelled
+from clinic.ledger.buckets import Why, keyword, labelled
 from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
 from clinic.ledger.usage import Usage
 
@@ -35,5 +35,5 @@ class TokenWise(Reader):
 
     def take(self, record: Line, line: int) -> Request:
         usage, task = Usage(record.input_tokens, record.output_tokens), record.task_summary or ""
-        why = CLASSES.get((record.task_class or "").lower().strip(" .")) or labelled(None, task)
+        why = CLASSES.get(keyword(record.task_class)) or labelled(None, task)
         return Request(record.model_used, usage, why, line, iso(record.ts), task)
