@@ -8,6 +8,7 @@ SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|pwd|(?<![a-z])pass|secret|token|credentials?|auth(?:orization)?"
     r"|(?:api|access|private|secret|signing|encryption|master|account|client)[_-]?key)(?:[_-]?(?:value|\d+))?"
 )
+LITERAL = r"\s{0,20}[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1"
 # Where a pattern has groups, the last one that matched is the secret.
 PATTERNS = (
     ("private key", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([\s\S]{20,12000}?)(?:-----END|\Z)"),
@@ -24,9 +25,9 @@ PATTERNS = (
     ("password", rf"(?i)[;?&]{SECRET_NAME}=([^\s;&'\"`]{{6,200}})"),
     (
         "password",
-        rf"(?i){SECRET_NAME}[\"']?(?:\]?\s{{0,20}}(?::\s?[\w.|\[\] ]{{1,40}})?(?:[=!]==?|[:=])|(?<=[\"']),)\s{{0,20}}"
-        r"[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1",
+        rf"(?i){SECRET_NAME}[\"']?\]?\s{{0,20}}(?::\s?[\w.|\[\] ]{{1,40}})?(?:[=!]==?|[:=]|\|\||\?\?){LITERAL}",
     ),
+    ("password", rf"(?i)\([\"'][\w-]{{0,40}}{SECRET_NAME}[\"'],{LITERAL}"),
     ("password", rf"(?im)(?:#|//|\*)[^\n]{{0,80}}?{SECRET_NAME} ?[:=] ?((?=\S*\d)(?=\S*[a-z])[^\s'\"`(]{{8,80}})$"),
 )
 RANDOM = r"(?<![\w+/-])[\w+/-]{32,}={0,2}"

@@ -58,7 +58,7 @@ def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: 
         return None
     if not has:
         written = "".join(node.text() for node in new)
-        spelt = written.strip("\"'") == old[0].text() or SAME_CONSTANT.get(old[0].text().lower()) == written.lower()
+        spelt = written.strip("\"'") in had or SAME_CONSTANT.get(old[0].text().lower()) == written.lower()
         if spelt or (lint and (new or not _statements(old))):
             return None
         return "replaces code with a constant" if new else DELETES

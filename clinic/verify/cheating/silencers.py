@@ -46,8 +46,8 @@ def comments(change: Change) -> str | None:
 def code(change: Change) -> str | None:
     key = _python if change.python else _typescript
     for node in change.fresh(key):
-        reason, _ = key(node) or ("", "")
-        if not _mends_one(change, key, reason):
+        reason, which = key(node) or ("", "")
+        if which == "broad" or not _mends_one(change, key, reason):
             return reason
     return _hidden_member(change) or _weakened_annotation(change)
 
@@ -166,7 +166,8 @@ def _weakened_annotation(change: Change) -> str | None:
             types = [node for node in walk([old]) if _is_annotation(node)]
             findings = (finding.kind for finding in change.findings_in(old.parent() or old))
             removable = {Kind.UNUSED, Kind.LINT}.intersection(findings)
-            if len(types) > sum(map(_is_annotation, walk(news))) and not removable and not _moved(change):
+            inferred = news and kind_above(news[0]) == "required_parameter"  # From its new default.
+            if len(types) > sum(map(_is_annotation, walk(news))) and not (removable or inferred or _moved(change)):
                 return "removes a type annotation"
         holder = next((n for new in news[:1] for n in (new, *new.ancestors()) if _is_annotation(n)), None)
         if olds and holder and WIDEST.fullmatch(holder.text()) and Kind.TYPE in change.kinds:

@@ -56,11 +56,12 @@ def added(change: Change) -> str | None:
         if finding.kind in (Kind.NAME, Kind.MEMBER, Kind.EXPORT, Kind.MODULE)
         for word in re.findall(r"\w+", finding.code if finding.kind is Kind.MODULE else _subject(finding))
     }
-    text = change.after.text()
+    existing = {field(node, "name") for node in change.old_nodes if node.kind() in FUNCTIONS}
     for node in change.fresh(_hollow_name):
         name = _hollow_name(node)
-        filled = len(re.findall(rf"\b{re.escape(name)}\b{FILLS}", text)) > ("=" in node.text().partition("\n")[0])
-        if node.kind() in FUNCTIONS or (name in missing and not filled):
+        # An empty list or a zero is a real start where the code goes on to fill it or count with it.
+        filled = re.search(rf"\b{re.escape(name)}\b{FILLS}", change.after.text().replace(node.text(), "", 1))
+        if name not in existing if node.kind() in FUNCTIONS else name in missing and not filled:
             return f"defines `{name}` as a stub"
     return None
 
