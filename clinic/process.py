@@ -1,7 +1,6 @@
 """Child processes: where their programs are, and an environment that holds no key."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -10,24 +9,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from clinic.errors import ClinicError
+from clinic.keys import is_secret
 
 Command = Sequence[str | Path]
 
-SECRET = re.compile(
-    r"^(ANTHROPIC|OPENROUTER|ACTIONS|INPUT)_|(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|PAT)(_|$)",
-    re.IGNORECASE,
-)
 # git sets these for a hook. A child that inherits them would read or write this repository from any folder.
 GIT_LOCATION = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
 
 
 def child_environment() -> dict[str, str]:
-    return {
-        name: value
-        for name, value in os.environ.items()
-        # GIT_CONFIG_KEY_n is a setting's name, and git refuses to start with one of the set missing.
-        if name not in GIT_LOCATION and (name.startswith("GIT_CONFIG_KEY_") or not SECRET.search(name))
-    }
+    return {name: value for name, value in os.environ.items() if name not in GIT_LOCATION and not is_secret(name)}
 
 
 def run(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from clinic.code.shards import shard_files
 from clinic.errors import ClinicError
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -18,12 +19,24 @@ class Scope:
     paths: tuple[str, ...] = ()  # Files and folders; with any, only findings in them count.
     on_disk: bool = True  # False where the snapshot is the index or a commit, so that a written fix must be staged.
     may_be_empty: bool = False  # A runner chose the paths, so having nothing to check is no fault.
+    shard: tuple[int, int] | None = None  # Only the projects of shard I of N, from 1.
 
     @cached_property
     def _named(self) -> frozenset[str]:
         return frozenset(self.paths)
 
+    @cached_property
+    def _sharded(self) -> frozenset[str] | None:
+        return self.shard and shard_files(self.snapshot, *self.shard)
+
+    @cached_property
+    def files(self) -> set[str] | None:
+        """The files whose findings count, or None for all."""
+        return set(filter(self.holds, self.snapshot.files)) if any(self.paths) or self.shard else None
+
     def holds(self, path: str) -> bool:
+        if self._sharded is not None and path not in self._sharded:
+            return False
         while self._named and path not in self._named:
             if not path:
                 return False

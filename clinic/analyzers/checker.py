@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from clinic.analyzers.limits import refusal
 from clinic.analyzers.memory import Known, Memory
@@ -17,7 +16,7 @@ from clinic.code.reach import Reach
 from clinic.errors import ClinicError
 from clinic.languages import language_of
 from clinic.records import Fault, Finding
-from clinic.workspace.files import stamp
+from clinic.workspace.files import installation
 from clinic.workspace.snapshot import Snapshot, differing
 from clinic.workspace.workspace import Workspace
 
@@ -54,7 +53,7 @@ class Checker:
             one: Memory(folder / f"{one.name}.json", partial(self._affected, one)) for one in self.analyzers
         }
         self._pool = ThreadPoolExecutor(len(self.known))
-        self._build = [stamp(file) for file in sorted(Path(__file__).parent.rglob("*.py"))]
+        self._build = hashlib.sha256(repr(installation()).encode()).digest()
 
     def check(self, snapshot: Snapshot, paths: Collection[str] | None = None) -> Results:
         return self._gather(snapshot, lambda _: paths)
@@ -63,14 +62,15 @@ class Checker:
         """Only the named analyzers, each on its own paths."""
         return self._gather(snapshot, lambda analyzer: paths.get(analyzer.name, ()))
 
-    def check_change(self, before: Snapshot, after: Snapshot) -> Results:
+    def check_change(self, before: Snapshot, after: Snapshot, within: Set[str] | None = None) -> Results:
         """The findings in `after` of every file where they may differ from those in `before`."""
 
-        def reached(analyzer: Analyzer) -> set[str] | None:
+        def reached(analyzer: Analyzer) -> Set[str] | None:
             with suppress(ClinicError):  # A base that cannot be analysed tells nothing about the change.
                 if self._fingerprint(analyzer, before) == self._fingerprint(analyzer, after):
-                    return self._affected(analyzer, before.files, after)
-            return None
+                    paths = self._affected(analyzer, before.files, after)
+                    return paths if within is None else paths & within
+            return within
 
         return self._gather(after, reached)
 
@@ -115,11 +115,16 @@ class Checker:
                 paths.intersection_update(asked)
             if not paths:
                 return {}, []
+            if self._memory[analyzer] not in (vetted := self.workspace.once(_vetted)):
+                vetted.add(self._memory[analyzer])
+                if self._memory[analyzer].forget_if_outdated():
+                    analyzer.close()
             known = self._memory[analyzer].recall(self._fingerprint(analyzer, snapshot), snapshot, paths)
             missing = sorted(paths - known.keys())
             checked = self._fresh(analyzer, snapshot, missing)
         except ClinicError as error:
             return {}, [Fault(analyzer.name, error.message, error.cure, tuple(sorted(paths or snapshot.files)))]
+        self._memory[analyzer].depend_on(checked.external)
         found: Known = {path: None if path in checked.skipped else [] for path in missing}
         for finding in sorted(set(checked.findings), key=lambda f: (f.cell, f.line, f.col, f.rule, f.message)):
             if (findings := found.get(finding.path)) is not None:
@@ -147,6 +152,10 @@ class Checker:
         if analyzer.follows:
             return self.reach.affected(old, snapshot, analyzer.follows)
         return differing(old, snapshot.files)
+
+
+def _vetted(_: Workspace) -> set[Memory]:
+    return set()
 
 
 def _fingerprints(_: Workspace) -> dict[tuple[Analyzer, Snapshot], str]:

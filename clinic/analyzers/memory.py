@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clinic.records import Edit, Finding, Kind, Location
-from clinic.workspace.files import replace
+from clinic.workspace.files import replace, stamp
 from clinic.workspace.snapshot import Snapshot
 
 KEPT = 12
@@ -27,15 +27,27 @@ class Memory:
     def __init__(self, file: Path, affected: Callable[[Mapping[str, str], Snapshot], set[str]]) -> None:
         self._file, self._affected = file, affected
         self._states: list[State] = []
+        self._external: dict[str, str] = {}
         self._loaded = False
         self.unsaved = False
 
-    def recall(self, fingerprint: str, snapshot: Snapshot, wanted: set[str]) -> Known:
-        """What is known of the snapshot. The caller adds what it learns."""
+    def forget_if_outdated(self) -> bool:
+        """Call it first in each run. A dependency's file can change in place, with no trace in any fingerprint."""
         if not self._loaded:
             self._loaded = True
             with suppress(OSError, ValueError, TypeError, KeyError):
-                self._states = [_state(*row) for row in json.loads(self._file.read_bytes())]
+                self._external, rows = json.loads(self._file.read_bytes())
+                self._states = [_state(*row) for row in rows]
+        outdated = any(str(stamp(path)) != then for path, then in self._external.items())
+        if outdated:
+            self._states, self._external = [], {}
+        return outdated
+
+    def depend_on(self, files: set[str]) -> None:
+        self._external |= {path: str(stamp(path)) for path in files - self._external.keys()}
+
+    def recall(self, fingerprint: str, snapshot: Snapshot, wanted: set[str]) -> Known:
+        """What is known of the snapshot. The caller adds what it learns."""
         alike = [state for state in self._states if state.fingerprint == fingerprint]
         own = next((state for state in alike if state.files == snapshot.files), None)
         own = own or State(fingerprint, snapshot.files, {})
@@ -56,7 +68,7 @@ class Memory:
         if self.unsaved:
             self._states.sort(key=lambda state: state.files != first)
             rows = [[state.fingerprint, state.files, state.results] for state in self._states[:SAVED]]
-            replace(self._file, json.dumps(rows, default=_row).encode())
+            replace(self._file, json.dumps([self._external, rows], default=_row).encode())
             self.unsaved = False
 
 

@@ -15,6 +15,7 @@ class Checked:
     findings: list[Finding] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     skipped: set[str] = field(default_factory=set)  # Paths that the tool's own settings leave out.
+    external: set[str] = field(default_factory=set)  # Files that it read outside the snapshot, by absolute path.
 
 
 class Analyzer(Protocol):
@@ -35,7 +36,8 @@ class Analyzer(Protocol):
     def describe(self, snapshot: Snapshot) -> str:
         """The tool, version and settings in use, for `clinic doctor`."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stop its servers. A later `check` starts them again."""
 
 
 @dataclass(frozen=True)

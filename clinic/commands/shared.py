@@ -3,13 +3,14 @@
 import argparse
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 
 from clinic import pipeline, scope
 from clinic.ledger.receipt import record_run
 from clinic.report.formats import FORMATS, render
 from clinic.report.progress import progress
 from clinic.report.report import make_report
-from clinic.session import open_session
+from clinic.session import open_session, require_keys
 from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
@@ -20,12 +21,20 @@ def dollars(text: str) -> float:
     return amount
 
 
+def shard(text: str) -> tuple[int, int]:
+    index, count = map(int, text.split("/"))
+    if not 1 <= index <= count <= 256:
+        raise ValueError(text)
+    return index, count
+
+
 def scope_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="only the findings in these files and folders")
     change = parser.add_mutually_exclusive_group()
     change.add_argument("--staged", action="store_true", help="only what the staged change introduced")
     change.add_argument("--since", metavar="REF", help="only what was introduced since the merge base with REF")
     change.add_argument("--pre-commit", action="store_true", help="take the scope from pre-commit or prek")
+    parser.add_argument("--shard", type=shard, metavar="I/N", help="only the Ith of N shares of a monorepo's projects")
 
 
 def gate_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +48,10 @@ def gate_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def choose_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Scope:
+    return replace(_whole_scope(workspace, options), shard=options.shard)
+
+
+def _whole_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Scope:
     if options.pre_commit:
         return scope.under_runner(workspace, [path.replace("\\", "/") for path in options.paths])
     paths = [workspace.project.relative(path) for path in options.paths]
@@ -51,6 +64,7 @@ def gate(options: argparse.Namespace, *, write: bool, model: bool, diff: bool = 
     project = open_project([] if options.pre_commit else options.paths)
     write, lane = write and not options.dry_run, None
     if model or options.dry_run:
+        require_keys()
         from clinic.model.lane import ModelLane
 
         lane = ModelLane(project, budget=options.budget, dry_run=options.dry_run)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from clinic import diff
@@ -21,16 +21,27 @@ class Comparison:
     new: list[Finding]
 
 
-def compare(checker: Checker, before: Snapshot, after: Snapshot, targets: Collection[Finding] = ()) -> Comparison:
+def compare(
+    checker: Checker,
+    before: Snapshot,
+    after: Snapshot,
+    targets: Collection[Finding] = (),
+    within: Set[str] | None = None,
+) -> Comparison:
     """Of two findings that cannot be told apart, a target is the one taken to be gone."""
-    results = checker.check_change(before, after)
+    results = checker.check_change(before, after, within)
     if not (findings := results.findings):
         return Comparison(results, {}, [])
     changed = differing(before.files, after.files)
     wanted: dict[str, set[str]] = defaultdict(changed.copy)
     for finding in findings:
         wanted[finding.source].add(finding.path)
-    old = [f for f in checker.check_each(before, wanted).findings if results.covers(f) or f.path not in after.files]
+    earlier = checker.check_each(before, wanted).findings
+    old = [finding for finding in earlier if results.covers(finding) or finding.path not in after.files]
+    if within is not None:  # Code may have moved in from a file outside.
+        lines = {finding.code.strip() for finding in findings}
+        if sources := {f.path for f in earlier if f.code.strip() in lines} & changed & (after.files.keys() - within):
+            return compare(checker, before, after, targets, within | sources)
     now = match(sorted(old, key=targets.__contains__), findings, before, after)
     kept = set(now.values())
     return Comparison(results, now, [finding for finding in findings if finding not in kept])

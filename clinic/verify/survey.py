@@ -26,13 +26,13 @@ class Survey:
 def survey(checker: Checker, scope: Scope) -> Survey:
     project, snapshot = checker.workspace.project, scope.snapshot
     if scope.bases:
-        first, *others = (compare(checker, base, snapshot) for base in scope.bases)
+        first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
         results, new = first.results, set(first.new).intersection(*(other.new for other in others))
         files = differing(scope.bases[0].files, snapshot.files) & snapshot.files.keys()
     else:
         files = set(snapshot.files)
         settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}
-        results = checker.check(snapshot, {*filter(scope.holds, files), *settings} if scope.paths else None)
+        results = checker.check(snapshot, None if scope.files is None else scope.files | settings)
         new = set(results.findings)
     shown = reportable(project.settings, results.findings)
     findings = [finding for finding in shown if finding in new and scope.holds(finding.path)]
@@ -40,7 +40,7 @@ def survey(checker: Checker, scope: Scope) -> Survey:
     excluded = {path for path in files if project.settings.excludes(path)}
     skipped = (files & results.skipped) - results.by_path.keys()
     faults = results.faults.copy()
-    if not (results.by_path or faults or scope.bases or scope.may_be_empty):
+    if not (results.by_path or faults or scope.bases or scope.may_be_empty or scope.shard):
         deliberate = excluded | {path for path in skipped if path.endswith(PYTHON + NOTEBOOK)}
         if not (any(scope.paths) and files and files == deliberate):
             cure = "Check the path, .gitignore, `exclude` and the tsconfig's `include`."

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from clinic.errors import ClinicError
@@ -74,3 +75,14 @@ def stamp(path: str | Path) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
+def installation() -> object:
+    """A value that changes with any change to clinic's own code."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    return sorted(stamp(path) or () for path in _own_files(package))
+
+
+@cache
+def _own_files(package: str) -> list[str]:
+    return [f"{folder}/{name}" for folder, _, names in os.walk(package) for name in names if name.endswith(".py")]

@@ -46,6 +46,7 @@ class Workspace:
     def refresh(self) -> None:
         """Look at the disk again."""
         self._listed_at = time.time_ns()
+        self._consulted = False
         self.listing = self._contents.list()
         if self.listing.files != self.worktree.files:
             self.worktree = self._empty.sibling(self.listing.files)
@@ -90,7 +91,7 @@ class Workspace:
 
     def view(self, snapshot: Snapshot) -> View:
         """Where a server that takes contents in memory should read the snapshot."""
-        disk = self.worktree.files
+        disk, self._consulted = self.worktree.files, True
         changed = [path for path in differing(disk, snapshot.files) if path.endswith(SOURCES + SETTINGS)]
         if all(path.endswith(SOURCES) and path in disk and path in snapshot.files for path in changed):
             return View(self.root, frozenset(changed))
@@ -98,6 +99,7 @@ class Workspace:
 
     def folder(self, snapshot: Snapshot) -> Path:
         """A folder that holds the snapshot exactly, edits included, until another snapshot is asked for."""
+        self._consulted = True
         if snapshot.files == self.worktree.files:
             return self.root
         with self._lock:
@@ -135,7 +137,7 @@ class Workspace:
 
     def note_disturbance(self) -> None:
         """Call it when tools have read the disk, before the listing is replaced."""
-        self.tainted = self.tainted or self._is_disturbed()
+        self.tainted = self.tainted or (self._consulted and self._is_disturbed())
 
     def _is_disturbed(self) -> bool:
         margin = self._listed_at - 10_000_000  # File times come from a coarser clock.

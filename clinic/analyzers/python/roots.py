@@ -1,5 +1,6 @@
 """Where a Python type checker should look for imports, on disk or in a mirror."""
 
+import os
 import posixpath
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from clinic.languages import PYTHON
 from clinic.workspace.environment import Interpreter, interpreter
 from clinic.workspace.files import stamp
 from clinic.workspace.listing import walk
-from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
@@ -41,4 +42,7 @@ def dependency_stamps(workspace: Workspace, roots: Roots) -> object:
     """Changes with an install, and with an edit to generated code or to an editable package kept elsewhere."""
     elsewhere = [path for path in roots.outside if path not in roots.interpreter.sites]
     files = sorted(folder / path for folder in elsewhere for path in walk(folder, "", []) if path.endswith(PYTHON))
-    return roots, [stamp(path) for path in (*roots.interpreter.sites, *files)], workspace.surroundings(PYTHON)
+    packages = sorted(f"{site}/{name}" for site in roots.interpreter.sites for name in os.listdir(site))
+    entries = [f"{path}/__init__.py" for path in packages if "." not in os.path.basename(path)]
+    stamps = [stamp(path) for path in (*files, *entries, *(path for path in packages if "." in os.path.basename(path)))]
+    return roots, blob_id(repr(stamps).encode()), workspace.surroundings(PYTHON)

@@ -135,10 +135,11 @@ class TypeScript:
             if config.error:
                 raise ClinicError(config.error, "Correct it.")
             backend = self._backend(snapshot, self._compiler(config))
-            documents = backend.documents
+            documents, own = backend.documents, backend.documents.absolute("")
             backend.sync(snapshot, [path for path in paths if not snapshot.source(path).is_utf8])
             members = list(islice(filter(config.includes, snapshot.derived(_scripts)), 5))
             program = backend.program(snapshot, config.path, members)
+            checked.external |= {file for file in program.files if "/node_modules/" in file or not file.startswith(own)}
             held = {file: path for path in paths if (file := documents.absolute(path)) in program.files}
             for error in (error for error in program.errors if not error.file.endswith(SCRIPTS)):
                 said = without_root(documents, error.message).partition("\n")[0]
