@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from clinic.errors import ClinicError
-from clinic.process import SECRET
+from clinic.keys import is_secret
 from clinic.settings import user_config_path, user_section
 
 
@@ -84,6 +84,6 @@ def _check(provider: Provider) -> None:
     where = f"[model.providers.{provider.name}] in {user_config_path()}"
     if not provider.url.lower().startswith(("http://", "https://")):
         raise ClinicError(f"{where} needs a `url` that starts with http:// or https://", "Add it.")
-    if provider.key_env and not SECRET.search(provider.key_env):
+    if provider.key_env and not is_secret(provider.key_env):
         cure = "End the variable's name with _KEY or _TOKEN: clinic keeps such variables from the tools that it runs."
         raise ClinicError(f"`key-env` of {where} does not look like the name of a key", cure)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from clinic.errors import ClinicError
+from clinic.keys import is_secret
 from clinic.model.secrets import Found, find_personal, find_secrets, is_placeholder, occurrences, pieces
-from clinic.process import SECRET
 
 MASK = re.compile(r"CLINIC_MASKED_\d+_")
 SCAN_SECONDS = 30
@@ -50,7 +50,7 @@ class Guard:
             raise ClinicError(message, "Reinstall kingfisher-secret-scanner.") from None
         self._in_source: dict[str, Found] = {}
         # Only a value with a digit can be told from a word, such as the name of a keyring.
-        keys = (value.strip() for name, value in os.environ.items() if SECRET.search(name))
+        keys = (value.strip() for name, value in os.environ.items() if is_secret(name))
         self._own = {key: "key from the environment" for key in keys if re.fullmatch(r"(?=.*\d)[^\s/][^\s:]{15,}", key)}
 
     def mask(self, texts: Sequence[str], sources: Iterable[str] = (), personal: bool = False) -> Masked:

@@ -44,5 +44,7 @@ def dependency_stamps(workspace: Workspace, roots: Roots) -> object:
     files = sorted(folder / path for folder in elsewhere for path in walk(folder, "", []) if path.endswith(PYTHON))
     packages = sorted(f"{site}/{name}" for site in roots.interpreter.sites for name in os.listdir(site))
     entries = [f"{path}/__init__.py" for path in packages if "." not in os.path.basename(path)]
-    stamps = [stamp(path) for path in (*files, *entries, *(path for path in packages if "." in os.path.basename(path)))]
+    stamps = [
+        stamp(path) for path in (*map(str, files), *entries, *(p for p in packages if "." in os.path.basename(p)))
+    ]
     return roots, blob_id(repr(stamps).encode()), workspace.surroundings(PYTHON)
