@@ -1,7 +1,6 @@
 """What usage costs. Rates come from genai-prices, and are kept on disk because it takes 0.4 s to load."""
 
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +11,7 @@ from typing import Any
 from clinic import __version__
 from clinic.ledger.usage import Usage
 from clinic.settings import user_section
+from clinic.workspace.files import locked, replace
 from clinic.workspace.project import user_cache
 
 # Dollars for one of each class in `Usage`, then for the request itself.
@@ -127,7 +127,5 @@ def price_folder() -> Path:
 
 
 def save(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.urandom(4).hex()}")
-    draft.write_bytes(data)
-    draft.replace(path)
+    with locked(path.with_name("lock")):
+        replace(path, data)

@@ -90,7 +90,7 @@ def make_receipt(outcome: Outcome, calls: Sequence[Call] = ()) -> Receipt:
     for call in calls:
         by_model[call.model].append(call)
     return Receipt(
-        written=bool(outcome.written),
+        written=bool(outcome.written) or outcome.unstaged,
         local=lanes["local"] + lanes["rule"],
         by_rules=lanes["rule"],
         native=sum(fix.native for fix in fixes if fix),

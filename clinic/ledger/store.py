@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from clinic.ledger.entries import Call, Credit, Entry, Injection, Rejection, Run, Turn, Verdict, new_id, stamp
 from clinic.ledger.usage import Usage
+from clinic.workspace.files import locked
 from clinic.workspace.project import Project
 
 E = TypeVar("E", bound=Entry)
@@ -37,10 +38,11 @@ class Ledger:
     def add_all(self, entries: Iterable[E]) -> list[E]:
         stored = [self._prepared(entry) for entry in entries]
         if stored:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            # One appending write cannot mix with another's. The first break ends any line that a kill left torn.
-            with open(self.path, "ab") as file:
-                file.write("".join(["\n", *(encode(entry) + "\n" for entry in stored)]).encode())
+            lines = "".join(encode(entry) + "\n" for entry in stored).encode()
+            with locked(self.path.with_suffix(".lock")), open(self.path, "a+b") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+                torn = file.read(1) not in (b"", b"\n")  # By a kill. What follows must start a line of its own.
+                file.write(b"\n" * torn + lines)
         return stored
 
     def judge(self, call: Call, verified: bool, reason: str = "") -> Call:

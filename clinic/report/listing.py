@@ -61,11 +61,12 @@ class Listing:
         code, column = self.report.mask(finding.code, finding.path), finding.col - 1
         if not code.strip():
             return
-        head, tail = _window(code, column)
+        if code[:column] != finding.code[:column]:  # A mask has moved the place, or swallowed it.
+            column = len(code) - len(finding.code[column:]) if code.endswith(finding.code[column:]) else -1
+        head, tail = _window(code, max(column, 0))
         yield f"{paint('dim', f'{finding.line:>7}')} {bar} {printable(head + tail)}"
-        end = column + max(finding.end - finding.start, 1)
-        if code[:end] == finding.code[:end]:  # A mask would have moved the place.
-            marked = _cells(printable(tail[: end - column].rstrip()))
+        if column >= 0:
+            marked = _cells(printable(tail[: finding.end - finding.start].rstrip()))
             yield f"{GUTTER}{bar} {' ' * _cells(printable(head))}{paint(style, '^' * max(marked, 1))}"
 
     def _fate(self, item: Item) -> Iterator[str]:

@@ -37,7 +37,7 @@ class Report:
     def status(self, item: Item) -> Literal["fixed", "offered", "left"]:
         if item.left:
             return "left"
-        return "fixed" if self.outcome.written else "offered"
+        return "fixed" if self.receipt.written else "offered"
 
     def placed(self, item: Item) -> Finding:
         """The finding where the user will see it: a written fix may have moved the lines of those that are left."""
