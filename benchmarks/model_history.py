@@ -42,11 +42,12 @@ def git(folder, *arguments):
 
 
 def small_commits(clone, suffix):
-    log = git(clone, "log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s").decode(errors="replace")
+    listing = ("log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s", "--", f"*{suffix}")
+    log = git(clone, *listing).decode(errors="replace")
     for entry in log.split("\0")[1:]:
         title, *rows = filter(None, entry.split("\n"))
-        rows = [row.split("\t") for row in rows if row.endswith(suffix)]
-        if len(rows) == 1 and int(rows[0][0]) + int(rows[0][1]) <= 10 and re.search(SUBJECT, title[41:]):
+        rows = [row.split("\t") for row in rows]
+        if len(rows) == 1 and rows[0][0] != "-" and int(rows[0][0]) + int(rows[0][1]) <= 10 and re.search(SUBJECT, title[41:]):
             yield title[:40], rows[0][2]
 
 

@@ -22,7 +22,7 @@ CONTAINERS = CLASSES | {"interface_declaration", "enum_declaration", "internal_m
 MEMBER_LISTS = {"module", "program", "class_body", "interface_body", "enum_body"}
 BLOCKS = MEMBER_LISTS | {"block", "statement_block"}
 IMPORTS = {"import_statement", "import_from_statement", "future_import_statement"}
-NAMES = ("identifier", "type_identifier", "property_identifier", "shorthand_property_identifier")
+NAMES = ("", "type_", "property_", "private_property_", "shorthand_property_")  # Kinds of identifier.
 SCOPE = 4000  # Characters of enclosing code.
 OUTLINE = 1200  # Of one declaration.
 WINDOW = 15  # Lines on each side, where the enclosing code is too long.
@@ -121,11 +121,11 @@ def imports(file: Source, words: set[str]) -> set[int]:
     if not found:
         code = (node for node in statements if _declared(node).kind() != "string")
         return {lines(node).start for node in [next(code, None)] if node}
-    if sum(map(size, found)) > OUTLINE // 2:
+    last = next((node for node in reversed(found) if node.kind() in IMPORTS), found[-1])
+    if sum(map(size, found)) > OUTLINE // 3:
         wanted = words - {"import", "from", "as", "type", "if"}
-        last = next((node for node in reversed(found) if node.kind() in IMPORTS), found[-1])
-        found = [last, *(node for node in found if wanted.intersection(WORD.findall(node.text())))]
-    return {line for node in found for line in lines(node)[:40]}
+        found = [node for node in found if wanted.intersection(WORD.findall(node.text()))]
+    return {lines(last)[-1], *(line for node in found for line in lines(node)[:40])}
 
 
 def outline(file: Source, offset: int, subject: str) -> set[int]:
@@ -136,6 +136,8 @@ def outline(file: Source, offset: int, subject: str) -> set[int]:
         return set()
     owners = {line for node in chain if node.kind() in CONTAINERS for line in _header(node)}
     body = _body(statement)
+    if any(node.kind() == "type_parameters" for node in chain):
+        return set()
     if body and _declared(statement).kind() in CONTAINERS:
         return owners | _members(body, subject) | set(_header(statement))
     return owners | {line for node in _overloads(statement) for line in _brief(node, OUTLINE // 3 if body else OUTLINE)}
@@ -188,7 +190,7 @@ def names_near(file: Source, start: int, end: int) -> list[SgNode]:
     if statement is None:
         return []
     python = file.path.endswith((".py", ".pyi"))
-    rule = {"any": [{"kind": kind} for kind in NAMES[: 1 if python else None]]}
+    rule = {"any": [{"kind": f"{kind}identifier"} for kind in NAMES[: 1 if python else None]]}
     callees = [node.field("function") or node.field("constructor") for node in chain[: chain.index(statement) + 1]]
     ends = {span(callee)[1] for callee in callees if callee}
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -121,6 +122,8 @@ class Gateway:
         """In parallel. A fault of the provider's is an answer like any other."""
         requests = [replace(request, about={"purpose": purpose, **request.about}) for request in requests]
         self._guard  # noqa: B018 - if the scanner cannot start, the run stops here
+        if not all(map(self.has, requests)):
+            import_module("clinic.model.client")  # It takes seconds, which are not the deadline's.
         return asyncio.run(self._ask_all(requests))
 
     async def _ask_all(self, requests: Sequence[Request]) -> list[Answer]:

@@ -52,13 +52,18 @@ def build_packet(
     draft = _Draft(snapshot)
     for finding in findings:
         draft.add_site(finding)
-    # Findings that say the same thing mention the same declarations.
-    for finding in {(finding.rule, finding.message): finding for finding in reversed(findings)}.values():
-        draft.add_declarations(finding)
-        if navigators and finding.kind not in (Kind.SYNTAX, Kind.LINT, Kind.UNUSED, Kind.UNUSED_IMPORT):
-            with suppress(ClinicError):  # A packet without definitions is still worth sending.
-                if navigator := navigators(finding.path):
-                    draft.add_definitions(finding, navigator)
+    # Room may run out, so first comes what each finding is about. The rest is much the same for like findings.
+    distinct = {(finding.rule, finding.message): finding for finding in reversed(findings)}.values()
+    for finding in findings:
+        draft.add_related(finding)
+    for lookups, own in ((slice(0, 2), findings), (slice(2, LOOKUPS), distinct)):
+        for finding in own:
+            if lookups.start:
+                draft.add_declarations(finding)
+            if navigators and finding.kind not in (Kind.SYNTAX, Kind.LINT, Kind.UNUSED, Kind.UNUSED_IMPORT):
+                with suppress(ClinicError):  # A packet without definitions is still worth sending.
+                    if navigator := navigators(finding.path):
+                        draft.add_definitions(finding, navigator, lookups)
     return draft.finish(findings, doubt)
 
 
@@ -80,10 +85,12 @@ class _Draft:
         self.lines[finding.path] |= lines | excerpts.imports(file, words | _mentioned(finding))
         self.longest = max(self.longest, length)
 
-    def add_declarations(self, finding: Finding) -> None:
-        """What the analyzer points to, and what this file declares under a name that the finding uses or resembles."""
+    def add_related(self, finding: Finding) -> None:
         for place in finding.related:
             self._outline(place, finding)
+
+    def add_declarations(self, finding: Finding) -> None:
+        """What this file declares under a name that the finding uses or resembles."""
         declared = dict(excerpts.declarations(self.snapshot.source(finding.path), finding.start))
         names = sorted(_mentioned(finding) | set(excerpts.WORD.findall(finding.code[:LONG_LINE])))
         if finding.kind is Kind.NAME:
@@ -96,20 +103,25 @@ class _Draft:
             alike = [path for path in self.snapshot.files if stem.lower() in path.lower() and self._showable(path)]
             self._list("Files with a like name", sorted(alike, key=len)[:8])
 
-    def add_definitions(self, finding: Finding, navigator: Navigator) -> None:
+    def add_definitions(self, finding: Finding, navigator: Navigator, lookups: slice) -> None:
         snapshot, path = self.snapshot, finding.path
         file = snapshot.source(path)
         near: dict[str, int] = {}
         for node in excerpts.names_near(file, finding.start, finding.end):
             near.setdefault(node.text(), span(node)[0])
-        for name, offset in list(near.items())[:LOOKUPS]:
+        for name, offset in list(near.items())[lookups]:
             places = navigator.definitions(snapshot, path, offset)[:2]
             for place in [*places, *navigator.type_definitions(snapshot, path, offset)[:2]]:
                 self._outline(place, finding)
             inferred = [place for place in places if place.path == path and place.start != offset]
             if places and (inferred or all(DEPENDENCY.search(place.path) for place in places)):
                 self._hover(navigator.hover(snapshot, path, offset), name)
-        for name in sorted(_mentioned(finding) - near.keys())[:LOOKUPS]:
+        if lookups.start:
+            self._add_mentioned(finding, navigator, _mentioned(finding) - set(list(near)[:LOOKUPS]))
+
+    def _add_mentioned(self, finding: Finding, navigator: Navigator, types: set[str]) -> None:
+        snapshot, path = self.snapshot, finding.path
+        for name in sorted(types)[:LOOKUPS]:
             if use := self._use(name):
                 for place in navigator.definitions(snapshot, *use)[:1]:
                     self._outline(place, finding)
@@ -152,8 +164,8 @@ class _Draft:
         text = " ".join(text.split())
         declared = any(text.rpartition(") ")[2] in self.snapshot.text(path) for path in self.lines)
         if name in text and not declared and len(text) <= self.room:
-            self.room -= min(len(text), 400)
-            self.facts[text[:400]] = None
+            self.room -= min(len(text), 240)
+            self.facts[text[:240]] = None
 
     def _list(self, title: str, names: Sequence[str]) -> None:
         if names:
