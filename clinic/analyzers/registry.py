@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from clinic.analyzers.astgrep import AstGrep
 from clinic.analyzers.protocol import Analyzer
 from clinic.analyzers.pyrefly import Pyrefly
 from clinic.analyzers.ruff import Ruff
@@ -12,4 +13,5 @@ ANALYZERS: tuple[Callable[[Workspace], Analyzer], ...] = (
     Ruff,
     Pyrefly,
     TypeScript,
+    AstGrep,
 )

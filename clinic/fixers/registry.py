@@ -1,6 +1,6 @@
 """Every fixer, by the name that `disable` takes, in the order in which they are asked."""
 
-from clinic.fixers import native
+from clinic.fixers import native, rules
 from clinic.fixers.protocol import Fixer
 from clinic.languages import Language
 
@@ -12,4 +12,4 @@ def fixers_for(language: Language | None) -> dict[str, Fixer]:
         from clinic.fixers.python import FIXERS as own
     elif language == "typescript":
         from clinic.fixers.typescript import FIXERS as own
-    return {**own, "safe-fix": native.safe_fix}
+    return {"rules": rules.rewrite, **own, "safe-fix": native.safe_fix}

@@ -1,0 +1,126 @@
+"""Rules' rewrites: where they resolve another analyzer's finding, or where a person marked the rule `autofix`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+from clinic.fixers.protocol import Context
+from clinic.records import Doubt, Edit, Finding, Fix, Kind
+from clinic.rulebook.book import project_book, starter_rules
+from clinic.rulebook.engine import Match, scan
+from clinic.rulebook.rule import Rule
+
+DOTTED = re.compile(r"[\w$#]+(?:[?!]?\.[\w$#]+)*")
+DECLARED = re.compile(r"(?:\([\w ]+\) |const |let |var )?[^:\n]*?\??: (.*)", re.DOTALL)
+_matches: WeakKeyDictionary[Context, dict[str, list[Match]]] = WeakKeyDictionary()
+
+
+def rewrite(context: Context, finding: Finding) -> Fix | Doubt | None:
+    if not _rules_for(context, finding):
+        return None
+    if context not in _matches:
+        findings = [one for own in context.findings.values() for one in own]
+        rules = {rule: None for one in findings for rule in _rules_for(context, one)}
+        _matches[context] = matches_of(context, list(rules), {f.path for f in findings if _rules_for(context, f)})
+    wanted = _rules_for(context, finding)
+    matches = [match for match in _matches[context][finding.path] if match.rule in wanted]
+    if finding.source != "ast-grep":
+        return answer(context, finding, matches)
+    match = next((match for match in matches if (match.start, match.end) == (finding.start, finding.end)), None)
+    if not (match and match.edit):
+        return None
+    if not match.rule.meta.autofix:
+        note = f"{match.rule.id} only suggests this rewrite; `autofix: true` in its metadata would apply it."
+        return Doubt(note, (match.edit.text,), manual=True)
+    return _proposal(context, finding, match)
+
+
+def _rules_for(context: Context, finding: Finding) -> list[Rule]:
+    own = [rule for rule in project_book(context.workspace, context.snapshot).rules if rule.rewrites]
+    if finding.source == "ast-grep":
+        return [rule for rule in own if rule.id == finding.rule]
+    if not is_answerable(finding) or (context.in_progress and finding.kind is Kind.UNUSED):
+        return []
+    disabled = context.workspace.project.settings.disable
+    starters = [rule for rule in starter_rules(finding.rule) if rule.id not in disabled]
+    return [rule for rule in (*own, *starters) if rule.reports or rule.answers(finding)]
+
+
+def is_answerable(finding: Finding) -> bool:
+    """An analyzer's safe fix is the authority, and whether an import may go depends on other files."""
+    native = finding.safe and finding.suggestion
+    return not (
+        native or finding.quiet or finding.cell is not None or finding.kind in (Kind.UNUSED_IMPORT, Kind.SYNTAX)
+    )
+
+
+def matches_of(context: Context, rules: Sequence[Rule], paths: Iterable[str]) -> dict[str, list[Match]]:
+    book, timeout = project_book(context.workspace, context.snapshot), context.workspace.project.settings.timeout
+    by_path = defaultdict(list)
+    for match in scan(rules, {path: context.snapshot.text(path) for path in paths}, book, timeout).matches:
+        by_path[match.path].append(match)
+    return by_path
+
+
+def answer(context: Context, finding: Finding, matches: Iterable[Match]) -> Fix | Doubt | None:
+    """The rewrite for another analyzer's finding, from the matches in its file."""
+    nearest: dict[Rule, Match] = {}
+    for match in sorted((m for m in matches if is_at(m, finding)), key=lambda match: _distance(match, finding)):
+        nearest.setdefault(match.rule, match)
+    doubt = None
+    for starter in (False, True):
+        own = (match for rule, match in nearest.items() if (rule.home == "starter") == starter)
+        proposals = [_proposal(context, finding, match) for match in own]
+        fixes = {_result(context, fix): fix for fix in reversed(proposals) if isinstance(fix, Fix)}
+        if len(fixes) > 1:
+            return Doubt("Two rules disagree.", tuple(f"{fix.by}: {fix.edits[0].text}" for fix in fixes.values()))
+        if fixes:
+            return fixes.popitem()[1]
+        doubt = doubt or next((one for one in proposals if isinstance(one, Doubt)), None)
+    return doubt
+
+
+def is_at(match: Match, finding: Finding) -> bool:
+    """Whether the finding is about the matched code."""
+    holds = match.start <= finding.start and finding.end <= match.end
+    if match.rule.meta.answers:
+        return holds or (finding.start <= match.start and match.end <= finding.end)
+    captured = (*match.captures.values(), *((run[0][0], run[-1][1]) for run in match.runs.values() if run))
+    return holds and not any(start <= finding.start and finding.end <= end for start, end in captured)
+
+
+def _distance(match: Match, finding: Finding) -> int:
+    return abs(match.start - finding.start) + abs(match.end - finding.end)
+
+
+def _result(context: Context, fix: Fix) -> bytes:
+    return context.snapshot.source(fix.edits[0].path).edited(fix.edits)
+
+
+def _proposal(context: Context, finding: Finding, match: Match) -> Fix | Doubt | None:
+    if not (match.edit and all(_has_type(context, match, *wanted) for wanted in match.rule.meta.types.items())):
+        return None
+    edits = edits_for(context, match)
+    if isinstance(edits, str):
+        return Doubt(f"The rule {match.rule.id} matches, but its rewrite {edits}.", (match.edit.text,))
+    return Fix((finding,), edits, match.rule.id, match.message.strip() or f"the rule {match.rule.id}", lane="rule")
+
+
+def edits_for(context: Context, match: Match) -> tuple[Edit, ...] | str:
+    """The match's rewrite with the imports that it needs, or what is wrong with it."""
+    from clinic.rulebook.splicing import flaw
+
+    assert match.edit
+    if match.rule.meta.imports:
+        return "needs an import"
+    return flaw(match, context.snapshot.text(match.path)) or (match.edit,)
+
+
+def _has_type(context: Context, match: Match, name: str, expression: str) -> bool:
+    start, end = match.captures.get(name.lstrip("$"), (0, 0))
+    navigator = context.navigator(match.path)
+    if not (navigator and DOTTED.fullmatch(context.snapshot.text(match.path), start, end)):
+        return False
+    declared = DECLARED.fullmatch(navigator.hover(context.snapshot, match.path, end - 1).strip())
+    return bool(declared and re.fullmatch(expression, " ".join(declared[1].split())))

@@ -1,0 +1,3 @@
+ruleDirs: [python, typescript]
+testConfigs:
+  - testDir: tests

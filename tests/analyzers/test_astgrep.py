@@ -1,0 +1,84 @@
+import pytest
+
+from tests.repo import Repo
+
+
+def rule(id, language, pattern, fix=None, **metadata):
+    document = {"id": id, "language": language, "message": f"no {id}", "rule": {"pattern": pattern}}
+    return {f".clinic/rules/{id}.yml": document | {"metadata": metadata} | ({} if fix is None else {"fix": fix})}
+
+
+@pytest.fixture(scope="module")
+def fixed(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("rules"))
+    repo.write(
+        rule("none", "python", "$A == None", "$A is None", answers=["E711"])
+        | rule("truth", "python", "$A == True", "$A is True")
+        | rule("shout", "python", "shout($A)", "print($A)")
+        | rule("double", "python", "double($A)", "$A * 2", autofix=True)
+        | rule("old-call", "go", "old($A)", "fresh($A)", autofix=True)
+        | rule("breaks", "rust", "old($A)", "fresh($A", autofix=True)
+        | rule("log", "typescript", "log($A)", "debug($A)", autofix=True)
+        | rule("unbound", "python", "f($A)", "g($A, $B)", answers=["E999"])
+        | {
+            ".clinic/rules/garbled.yml": "id: [",
+            "sgconfig.yml": "ruleDirs: [lint]\nutilDirs: [shared]\n",
+            "shared/yes.yml": "id: yes-literal\nlanguage: python\nrule:\n  pattern: True\n",
+            "lint/flag.yml": "id: flag\nlanguage: python\nfiles: [flags/**]\nrule:\n  matches: yes-literal\n",
+            "ruff.toml": "lint.select = ['E711', 'E712']",
+            "clinic.toml": "disable = ['pyrefly', 'tsc']",
+            "answered.py": "a = 1\nb = a == None\nc = a == None  # noqa: E711\nd = a == True\n",
+            "suggested.py": "shout(1)\nshout(2)  # ast-grep-ignore: shout\n",
+            "grouped.py": "a = double(1)\nb = double(a + 1)\nc = 2 ** double(a)\nd = double(\n  a  # Why.\n)\n",
+            "flags/on.py": "on = True\n",
+            "saved.go": '\ufeffpackage a\r\n\r\nvar s = "😀é" + old(old(1))\r\n'.encode(),
+            "lib.rs": "fn a() { old(1); }\n",
+            "view.tsx": "const a = <b>{log(1)}</b>;\n",
+        }
+    )
+    report = repo.json("fix")
+    return repo, report, [(f["file"], f["rule"], f["line"]) for f in report["findings"] if f["lane"] != "local"]
+
+
+def test_a_rewrite_is_applied_only_where_it_resolves_a_finding(fixed):
+    repo, _, left = fixed
+    assert repo.read("answered.py") == "a = 1\nb = a is None\nc = a == None  # noqa: E711\nd = a is True\n"
+    assert not [one for one in left if one[0] == "answered.py"]
+
+
+def test_any_other_match_is_only_reported(fixed):
+    repo, _, left = fixed
+    assert repo.read("suggested.py").startswith("shout(1)")
+    assert [one for one in left if one[0] == "suggested.py"] == [("suggested.py", "shout", 1)]
+
+
+def test_autofix_spares_what_it_would_regroup_or_lose(fixed):
+    expected = "a = 1 * 2\nb = double(a + 1)\nc = 2 ** double(a)\nd = double(\n  a  # Why.\n)\n"
+    assert fixed[0].read("grouped.py") == expected
+
+
+def test_other_languages_keep_their_bytes_and_must_still_parse(fixed):
+    repo = fixed[0]
+    assert repo.read("saved.go") == '\ufeffpackage a\r\n\r\nvar s = "😀é" + fresh(fresh(1))\r\n'
+    assert repo.read("lib.rs") == "fn a() { old(1); }\n"
+    assert repo.read("view.tsx") == "const a = <b>{debug(1)}</b>;\n"
+
+
+def test_the_projects_own_configuration_holds(fixed):
+    assert [one for one in fixed[2] if one[1] == "flag"] == [("flags/on.py", "flag", 1)]
+
+
+def test_invalid_rules_are_named_on_every_run(fixed):
+    done = fixed[0].clinic("scan")
+    said = " ".join((done.stdout + done.stderr).split())
+    assert (fixed[1]["exit"], done.returncode) == (2, 2)
+    assert "garbled.yml is not valid YAML" in said
+    assert "the rule unbound in .clinic/rules/unbound.yml is invalid: Undefined meta var `B`" in said
+
+
+def test_staged_rules_come_from_the_index(repo):
+    repo.commit({"a.py": "a = 1\n"} | rule("shout", "python", "print($A)"))
+    repo.write({"a.py": "print(1)\n"}).git("add", "a.py")
+    (repo.root / ".clinic/rules/shout.yml").unlink()
+    assert [finding["rule"] for finding in repo.json("scan", "--staged")["findings"]] == ["shout"]
+    assert repo.json("scan")["exit"] == 0
