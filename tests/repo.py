@@ -76,6 +76,17 @@ class Repo:
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def found(self, *arguments, **options):
+        """`file:line rule` for each finding that `clinic scan` reports, which must meet no fault."""
+        report = self.json("scan", *arguments, **options)
+        assert report["exit"] == int(bool(report["findings"])), report
+        return sorted(f"{finding['file']}:{finding['line']} {finding['rule']}" for finding in report["findings"])
+
+    def state(self):
+        """Every byte of the work tree and the index."""
+        files = (path for path in self.root.rglob("*") if path.is_file() and not {".git", "node_modules"} & {*path.parts})
+        return {path: path.read_bytes() for path in (*files, *self.root.glob(".git/index"))}
+
     def json(self, *arguments, **options):
         """The JSON report of a command, with its exit status under `exit`."""
         done = self.clinic(*arguments, "--json", **options)

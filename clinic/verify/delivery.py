@@ -4,11 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from clinic import diff, process
+from clinic.capping import cap_file
 from clinic.records import Rejected
 from clinic.verify.compare import compare
 from clinic.verify.repair import Repair
@@ -122,7 +122,8 @@ def _staging_advice(paths: list[str]) -> str:
 def _run_command(project: Project) -> list[str]:
     """What went wrong, if anything. Output goes to a file, so a stray grandchild cannot hold a pipe open."""
     settings = project.settings.verify
-    with tempfile.TemporaryFile() as log:
+    file = project.tree_state / "verify.log"
+    with file.open("wb") as log:
         child = subprocess.Popen(
             settings.command,
             shell=True,
@@ -140,8 +141,8 @@ def _run_command(project: Project) -> list[str]:
         finally:
             if child.returncode is None:
                 _stop(child)
-        log.seek(0)
-        return [f"it exited {status}\n{log.read().decode(errors='replace')[-2000:].rstrip()}"] if status else []
+    output = cap_file(file).decode(errors="replace").rstrip()
+    return [f"it exited {status}. Its whole output is in {file}.\n{output}"] if status else []
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

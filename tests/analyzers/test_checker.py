@@ -1,0 +1,148 @@
+"""Whatever has happened to a project, warm servers and cached findings give a cold run's answer."""
+
+import os
+import random
+import sys
+
+import pytest
+
+from clinic import scope
+from clinic.analyzers.checker import Checker
+from clinic.session import Keeper
+from clinic.verify.compare import compare, match
+from clinic.workspace.project import open_project
+from clinic.workspace.workspace import Workspace
+from tests.repo import COMPILER_OPTIONS
+
+NAMES = "abcde"
+STEPS = int(os.environ.get("PROPERTY_STEPS", "16"))
+SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", "1")))
+TYPESCRIPT = [
+    "export function f(): number { return 1; }",
+    "export function f(): number { return 'body'; }",
+    "export function f(): string { return ''; }",
+    "export function f() { return 1; }",
+    "export function f() { return ''; }",
+    "export * from './OTHER';",
+    "export * from '@/OTHER';",
+    "import { f } from './OTHER';\nexport const n: number = f();",
+    "import { f as g } from './OTHER';\nexport function f() { return g(); }",
+    "import * as m from './OTHER';\nexport const n: number = m.f() + m.extra;",
+    "export function f(): number { return 1; }\nexport const extra = 1;",
+    "export const n: number = SHARED;",
+    "declare const SHARED: number;",
+    "export {};\ndeclare global { const SHARED: string }",
+    "import '../loose/globals';\nexport const loose = 1;",
+    "export { f } from 'dependency';",
+    "export { f } from './generated';",
+    "export function f(x) { return x; }",
+    "export const = ;",
+]
+PYTHON = [
+    "def f() -> int:\n    return 1",
+    "def f() -> int:\n    return nope",
+    "def f() -> str:\n    return ''",
+    "def f():\n    return 1",
+    "def f():\n    return ''",
+    "from .OTHER import *",
+    "from pkg.OTHER import f as f",
+    "from . import OTHER\n\nOTHER.f().upper()",
+    "from .OTHER import f as g\n\ndef f():\n    return g()",
+    "import pkg.OTHER\n\npkg.OTHER.f().upper()",
+    "class f:\n    def set(self) -> None:\n        self.upper = str",
+    "class f:\n    def set(self) -> None:\n        self.lower = str",
+    "from dependency import f as f",
+    "from .generated import f as f",
+    "import os, sys\n\ndef f(:",
+]
+
+
+class Project:
+    def __init__(self, repo, version, seed):
+        self.repo, self.dice = repo, random.Random(seed)
+        self.folder, self.suffix, self.texts = ("src", ".ts", TYPESCRIPT) if version else ("pkg", ".py", PYTHON)
+        if version:
+            repo.typescript(version).write({"loose/globals.ts": "export {};\ndeclare global { var SHARED: number }\n"})
+            self.dependency = "node_modules/dependency/index.ts"
+        else:
+            repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+            self.dependency = next(repo.root.glob(".venv/lib/*/site-packages")) / "dependency.py"
+        repo.write({".gitignore": "node_modules\n.venv\ngenerated.*\n", self.path("__init__"): self.texts[0]})
+        self.change_settings()
+        for name in NAMES:
+            self.edit(name)
+        repo.commit()
+
+    def path(self, name=None):
+        return f"{self.folder}/{name or self.dice.choice(NAMES)}{self.suffix}"
+
+    def edit(self, name=None):
+        self.repo.write({self.path(name): self.dice.choice(self.texts).replace("OTHER", self.dice.choice(NAMES)) + "\n"})
+
+    def change_settings(self):
+        options = COMPILER_OPTIONS | {"strict": self.dice.random() < 0.5, "paths": {"@/*": ["./src/*"]}}
+        if self.suffix == ".ts":
+            self.repo.write({"tsconfig.json": {"compilerOptions": options, "include": ["src"]}})
+        else:
+            self.repo.write({"pyproject.toml": self.dice.choice(["", "[tool.pyrefly]", "[tool.ruff]\nlint.select = ['E']"])})
+
+    def step(self):
+        repo, dice = self.repo, self.dice
+        steps = [
+            *[self.edit] * 8,
+            lambda: (self.edit(), repo.git("add", "-A"), self.edit()),
+            lambda: (self.edit(), repo.commit()),
+            lambda: (repo.root / self.path()).unlink(missing_ok=True),
+            lambda: repo.run("mv", self.path(), self.path()),
+            lambda: repo.git("checkout", "-qf", dice.choice(repo.git("rev-list", "--reflog", "HEAD").split())),
+            lambda: repo.write({dice.choice([self.dependency, self.path("generated")]): dice.choice(self.texts[:3])}),
+            self.change_settings,
+        ]
+        dice.choice(steps)()
+
+
+def cold_answers(project):
+    """From whole checks by new analyzers, with nothing carried from one snapshot to another."""
+
+    def everything(pick):
+        checker = Checker(Workspace(project))
+        try:
+            snapshot = pick(checker.workspace)
+            return snapshot, checker.check(snapshot).findings
+        finally:
+            checker.close()
+
+    head, old = everything(lambda workspace: workspace.commit(workspace.git.commit("HEAD")))
+    index, new = everything(Workspace.index)
+    kept = set(match(old, new, head, index).values())
+    return summary(everything(lambda workspace: workspace.worktree)[1]), summary(f for f in new if f not in kept)
+
+
+def summary(findings):
+    return sorted((finding.path, finding.line, finding.col, finding.source, finding.rule) for finding in findings)
+
+
+def answers(keeper, project):
+    checker = keeper.take(project)
+    staged = scope.staged(checker.workspace)
+    new = compare(checker, staged.bases[0], staged.snapshot).new
+    found = checker.check(checker.workspace.worktree).findings
+    keeper.release()
+    return summary(found), summary(new)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("version", [None, 7, 5], ids=["python", "typescript7", "typescript5"])
+def test_warm_and_cached_results_equal_cold_ones(repo, version, seed):
+    subject, warm, project = Project(repo, version, seed), Keeper(), open_project([repo.root])
+    cache, aside = project.tree_state / "findings", project.tree_state / "aside"
+    try:
+        for step in range(STEPS // 5 if version == 5 else STEPS):
+            subject.step()
+            results = answers(warm, project), answers(Keeper(lasting=False), project)
+            cache.rename(aside)
+            expected = cold_answers(project)
+            aside.rename(cache)
+            assert results == (expected, expected), f"step {step}"
+    finally:
+        warm.drop()

@@ -1,0 +1,89 @@
+import json
+import sys
+
+from tests import tools
+
+FAULTY = """
+    import asyncio
+    import json
+    from typing import List
+
+    try:
+        import optional_extra
+    except ImportError:
+        optional_extra = None
+
+
+    class Cart:
+        def total(self, *, tax: int = 0) -> List[int]:
+            return "a type error that nobody asked about"
+
+
+    async def main():
+        asyncio.sleep(1)
+        print("😀é", nope, Cart().totl(), json.lods, Cart().total(taxx=1), optional_extra.run())
+"""
+
+
+def test_a_project_that_chose_nothing_hears_only_of_real_faults_and_once(repo):
+    repo.write({"a.py": FAULTY})
+    found = [(f["line"], f["col"], f["kind"]) for f in repo.json("scan")["findings"]]
+    assert found == [
+        (17, 5, "missing-await"),
+        (18, 17, "undefined-name"),
+        (18, 23, "missing-member"),
+        (18, 38, "missing-member"),
+        (18, 62, "unknown-keyword"),
+    ]
+
+
+def test_the_projects_own_settings_decide(repo):
+    settings = "[tool.ruff]\nfix = true\nexclude = ['gen']\nlint.select = ['UP006']\n[tool.pyrefly]\nproject-excludes = ['gen']\n"
+    repo.write({"pyproject.toml": settings, "gen/a.py": "print(nope)\n", "a.py": "from typing import List\nx: List[int] = 1\n"})
+    before = repo.state()
+    assert repo.found() == ["a.py:2 UP006", "a.py:2 bad-assignment"]
+    assert repo.state() == before
+
+
+def test_a_named_file_stays_excluded(repo):
+    repo.write({"ruff.toml": "exclude = ['gen']\n", "gen/a.py": "print(nope)\n"})
+    report = repo.json("scan", "gen/a.py")
+    assert (report["exit"], report["findings"]) == (0, [])
+    assert "gen/a.py" in report["notes"][0]
+
+
+def test_the_projects_own_ruff_and_packages_are_used(repo):
+    (repo.root / ".venv").symlink_to(tools.pypi("ruff==0.12.0", "six==1.17.0"))
+    repo.write({"ruff.toml": "required-version = '==0.12.0'\n", "a.py": "import six\n\nprint(six, nope)\n"})
+    assert repo.found() == ["a.py:3 F821"]
+
+
+def test_missing_dependencies_are_a_fault_and_other_fixes_still_apply(repo):
+    repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    repo.write({"requirements.txt": "PyYAML>=6\n", "a.py": "import yaml\n\nprint(yaml, f'a')\n"})
+    report = repo.json("fix")
+    assert report["exit"] == 2
+    assert "depends on yaml" in report["faults"][0]["message"]
+    assert [finding["rule"] for finding in report["findings"]] == ["F541"]
+    assert "print(yaml, 'a')" in repo.read("a.py")
+
+
+def test_broken_ruff_settings_are_a_fault(repo):
+    repo.write({"ruff.toml": "lint.select = ['NOPE']\n", "a.py": "x = 1\n"})
+    report = repo.json("scan")
+    assert (report["exit"], "NOPE" in report["faults"][0]["message"]) == (2, True)
+
+
+def test_notebooks_are_checked_by_cell(repo):
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": ["# T"]}, code | {"source": ["x = 1\n", "print(nope)"]}]
+    repo.write({"n.ipynb": {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}})
+    [finding] = repo.json("scan")["findings"]
+    assert (finding["cell"], finding["line"], finding["lane"]) == (2, 2, "manual")
+
+
+def test_files_past_the_limits_are_named_and_the_rest_checked(repo):
+    files = {"big.py": b"x = 1\n" * 900_000, "deep.py": "x = " + "[" * 5000 + "]" * 5000, "wide.py": "x = 1".encode("utf-16")}
+    report = repo.write(files | {"a.py": "print(nope)\n"}).json("scan")
+    assert (report["exit"], len(report["findings"])) == (2, 1)
+    assert all(cause in json.dumps(report["faults"]) for cause in ("big.py is larger", "deep.py nests", "UTF-16"))

@@ -1,0 +1,118 @@
+"""Getting fixes onto the disk without ever costing the user a byte."""
+
+import errno
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from clinic import scope
+from clinic.fixers.lane import LocalLane
+from clinic.session import open_session
+from clinic.verify.delivery import deliver
+from clinic.verify.repair import Repair
+from clinic.workspace.project import open_project
+
+BAD, GOOD = "print(f'a')\n", "print('a')\n"
+PYTHON = shlex.quote(sys.executable)
+
+
+def test_bytes_outside_an_edit_never_change(repo):
+    files = {
+        "crlf.py": b"# caf\xc3\xa9\r\n\r\nprint(f'a')\r\n",
+        "mixed.py": b"x = 1\r\ny = 2\nprint(f'a')\r\nz = 3",
+        "bom.py": b"\xef\xbb\xbfprint('\xf0\x9f\x98\x80', f'a')\n",
+        "latin.py": b"# coding: latin-1\nprint('\xe9', f'a')\n",
+        "script.py": b"#!/usr/bin/env python\nprint(f'a')\n",
+    }
+    repo.write(files | {"sorted/ruff.toml": "lint.select = ['I']", "sorted/a.py": b"import sys\r\nimport os\r\n"})
+    (repo.root / "script.py").chmod(0o750)
+    (repo.root / "link.py").symlink_to("script.py")
+    before = repo.state()
+    patch = subprocess.run([sys.executable, "-m", "clinic", "fix", "--diff"], cwd=repo.root, capture_output=True).stdout
+    assert repo.state() == before
+    assert repo.clinic("fix").returncode == 0
+    assert {name: (repo.root / name).read_bytes() for name in files} == {n: d.replace(b"f'a'", b"'a'") for n, d in files.items()}
+    assert repo.read("sorted/a.py") == "import os\r\nimport sys\r\n"
+    assert (repo.root / "script.py").stat().st_mode & 0o777 == 0o750
+    assert (repo.root / "link.py").is_symlink()
+    after = repo.state()
+    assert (repo.clinic("fix").returncode, repo.state()) == (0, after)
+    subprocess.run(["git", "apply", "--reverse"], cwd=repo.root, input=patch, check=True)
+    assert repo.state() == before
+
+
+def test_a_staged_fix_joins_unstaged_work_only_where_that_is_safe(repo):
+    gap = "x = 1\n" * 5
+    repo.commit().write({"far.py": BAD + gap, "same.py": BAD, "needs.py": "import json\n" + gap}).git("add", "-A")
+    unstaged = {"far.py": BAD + gap + "y = 2\n", "same.py": "print(f'b')\n", "needs.py": f"import json\n{gap}print(json)\n"}
+    index = repo.write(unstaged).git("ls-files", "--stage")
+    report = repo.json("fix", "--staged")
+    assert {name: repo.read(name) for name in unstaged} == unstaged | {"far.py": GOOD + gap + "y = 2\n"}
+    assert (report["exit"], repo.git("ls-files", "--stage")) == (1, index)
+    assert [(f["file"], f["status"]) for f in report["findings"]] == [("far.py", "fixed"), ("needs.py", "left"), ("same.py", "left")]
+    assert repo.clinic("fix", "--staged").returncode == 1
+
+
+def fix_in_process(repo, meanwhile):
+    with open_session(open_project([repo.root]), writing=True) as checker:
+        lane = LocalLane(checker)
+        repair = Repair(checker, scope.whole(checker.workspace), lane.tidy)
+        lane.run(repair)
+        meanwhile()
+        return deliver(repair), repair
+
+
+def test_a_file_saved_meanwhile_or_read_only_is_left_alone(repo):
+    repo.commit({"a.py": BAD, "b.py": BAD, "c.py": BAD})
+    (repo.root / "c.py").chmod(0o444)
+    delivery, repair = fix_in_process(repo, lambda: repo.write({"a.py": BAD + "# saved\n"}))
+    assert [repo.read(name) for name in ("a.py", "b.py", "c.py")] == [BAD + "# saved\n", GOOD, BAD]
+    assert delivery.notes == ["a.py was left alone, as it changed while clinic was working.", "c.py was left alone, as it is read-only."]
+    assert sorted(finding.path for finding in repair.open) == ["a.py", "c.py"]
+
+
+def test_a_disk_that_fills_leaves_every_file_as_it_was(repo, monkeypatch):
+    before = repo.commit({"a.py": BAD, "b.py": BAD}).state()
+    syncs = iter([None, None, OSError(errno.ENOSPC, "No space left on device")])
+
+    def fsync(descriptor):
+        if error := next(syncs, None):
+            raise error
+
+    with pytest.raises(OSError, match="No space"):
+        fix_in_process(repo, lambda: monkeypatch.setattr(os, "fsync", fsync))
+    assert repo.state() == before
+
+
+def test_a_link_out_of_the_project_is_never_written_through(repo, tmp_path):
+    (tmp_path / "outside.py").write_text(BAD)
+    (repo.root / "link.py").symlink_to(tmp_path / "outside.py")
+    assert repo.commit({"a.py": BAD}).clinic("fix").returncode == 0
+    assert ((tmp_path / "outside.py").read_text(), repo.read("a.py")) == (BAD, GOOD)
+
+
+def test_failing_tests_take_the_fixes_back_and_see_no_key(repo):
+    script = "import os, sys\nprint('FAILED', open('a.py').read(), os.environ.get('ANTHROPIC_API_KEY'))\nsys.exit(3)\n"
+    repo.commit({"a.py": BAD, "check.py": script, "clinic.toml": f'verify.command = "{PYTHON} check.py"'})
+    report = repo.json("fix", env={"ANTHROPIC_API_KEY": "made-up"})
+    assert (report["exit"], repo.read("a.py"), report["eob"]["fixedLocally"]) == (1, BAD, 0)
+    assert f"FAILED {GOOD} None" in report["notes"][0]
+
+
+def test_the_next_run_restores_what_a_kill_left_unconfirmed(repo):
+    repo.commit({"a.py": BAD, "b.py": BAD, "clinic.toml": 'verify.command = "kill -9 $PPID"'})
+    assert (repo.clinic("fix").returncode, repo.read("a.py")) == (-9, GOOD)
+    repo.write({"b.py": "mine = 1\n", "clinic.toml": "disable = ['safe-fix']"})
+    assert (repo.clinic("scan").returncode, repo.read("a.py")) == (2, GOOD)
+    assert "restored a.py" in repo.clinic("fix").stderr
+    assert (repo.read("a.py"), repo.read("b.py")) == (BAD, "mine = 1\n")
+
+
+def test_two_runs_at_once_take_turns(repo):
+    repo.commit({f"a{n}.py": BAD for n in range(10)})
+    runs = [subprocess.Popen([sys.executable, "-m", "clinic", "fix"], cwd=repo.root, stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert {repo.read(f"a{n}.py") for n in range(10)} == {GOOD}
