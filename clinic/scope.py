@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clinic.code.shards import shard_files
@@ -70,13 +70,26 @@ def between(workspace: Workspace, ref: str, head: str) -> Scope:
     return Scope(f"the commits up to {commit[:8]}", workspace.commit(commit), (base,), on_disk=False)
 
 
-def under_runner(workspace: Workspace, paths: Sequence[str]) -> Scope:
+def under_runner(workspace: Workspace, names: Sequence[str]) -> Scope:
     """pre-commit and prek do not say what they were asked to do; their variables and file names show it."""
+    git, listing = workspace.git, workspace.listing
+    folder = workspace.project.relative(".")  # prek runs a nested project's hooks in its folder.
+    paths = {f"{folder}/{name}" if folder else name for name in names}
     if (ref := os.environ.get("PRE_COMMIT_FROM_REF")) and (head := os.environ.get("PRE_COMMIT_TO_REF")):
-        return between(workspace, ref, head)
-    if "GIT_INDEX_FILE" in os.environ or not paths:  # git sets it for a commit's hooks.
-        return staged(workspace)
-    files, head_files = workspace.listing.index, workspace.commit(workspace.git.commit("HEAD")).files
-    if len(paths) < len(files) and all(files.get(path) != head_files.get(path) for path in paths):
-        return staged(workspace)
-    return Scope(f"{len(paths)} files", workspace.worktree, paths=tuple(paths), may_be_empty=True)
+        change = between(workspace, ref, head)
+    else:
+        parents = list(filter(None, map(git.commit, ("HEAD", "MERGE_HEAD"))))
+        compared = (git.entries("diff-index", "--cached", "--name-only", parent, "--") for parent in parents)
+        committing = "GIT_INDEX_FILE" in os.environ  # git sets it for a commit's hooks.
+        # `--all-files` and `--files` name files that are not staged, and leave unstaged edits in place.
+        unstaged = parents and paths.difference(*compared)
+        edited = any(listing.files.get(path) != listing.index.get(path) for path in paths)
+        if unstaged or (paths and not committing and (edited or paths >= listing.index.keys())):
+            label = f"{len(paths)} files" if len(paths) > 1 else min(paths)
+            return Scope(label, workspace.worktree, paths=tuple(sorted(paths)), may_be_empty=True)
+        change = staged(workspace)
+    # A changed file that was not named is one that the runner's `files` or `exclude` leaves out.
+    files = change.snapshot.files
+    kept = [path for path, id in files.items() if path in paths or change.bases[0].files.get(path) == id]
+    # No paths at all would mean every path, so one that holds no file is always among them.
+    return change if len(kept) == len(files) else replace(change, paths=(".git", *kept), may_be_empty=True)
