@@ -30,7 +30,9 @@ from tests.model.lanes import CHEAP_ONLY, configure
 from tests.model_server import ModelServer, quoted, rewriting
 from tests.repo import COMPILER_OPTIONS
 
-SUBJECT = r"(?i)mypy|typ(e|ing|o)|flake|lint|(name|attribute|type) ?error|undefined|missing|\btsc?\b|compil|arg|fix build"
+SUBJECT = (
+    r"(?i)mypy|typ(e|ing|o)|flake|lint|(name|attribute|type) ?error|undefined|missing|\btsc?\b|compil|arg|fix build"
+)
 SETTINGS = {
     "ruff.toml": 'lint.select = ["F", "E7", "E9"]\n',
     "pyrefly.toml": 'replace-imports-with-any = []\nignore-missing-imports = ["*"]\n',
@@ -41,13 +43,14 @@ def git(folder, *arguments):
     return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True).stdout
 
 
-def small_commits(clone, suffix):
+def small_commits(clone, suffix, named):
     listing = ("log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s", "--", f"*{suffix}")
     log = git(clone, *listing).decode(errors="replace")
     for entry in log.split("\0")[1:]:
         title, *rows = filter(None, entry.split("\n"))
         rows = [row.split("\t") for row in rows]
-        if len(rows) == 1 and rows[0][0] != "-" and int(rows[0][0]) + int(rows[0][1]) <= 10 and re.search(SUBJECT, title[41:]):
+        small = len(rows) == 1 and rows[0][0] != "-" and int(rows[0][0]) + int(rows[0][1]) <= 10
+        if small and (title.startswith(named) if named else re.search(SUBJECT, title[41:])):
             yield title[:40], rows[0][2]
 
 
@@ -77,7 +80,7 @@ def main():
     parser.add_argument("clone", type=Path)
     parser.add_argument("--typescript", type=Path, metavar="NODE_MODULES", help="replay .ts files with this compiler")
     parser.add_argument("--commits", type=int, default=150, help="how many candidates to try, newest first")
-    parser.add_argument("--only", nargs="+", default=[""], metavar="COMMIT")
+    parser.add_argument("--only", nargs="+", default=[], metavar="COMMIT", help="try these, whatever their subjects")
     options = parser.parse_args()
     verdicts = Counter()
     with tempfile.TemporaryDirectory() as scratch:
@@ -89,8 +92,8 @@ def main():
         (tree / ".git/info/exclude").write_text("node_modules\n")
         if options.typescript:
             (tree / "node_modules").symlink_to(options.typescript.resolve())
-        candidates = small_commits(options.clone, ".ts" if options.typescript else ".py")
-        for commit, path in [one for one in candidates if one[0].startswith(tuple(options.only))][: options.commits]:
+        candidates = small_commits(options.clone, ".ts" if options.typescript else ".py", tuple(options.only))
+        for commit, path in list(candidates)[: options.commits]:
             git(tree, "checkout", "-qf", "--detach", f"{commit}^")
             tsconfig = {"compilerOptions": COMPILER_OPTIONS | {"lib": ["esnext", "dom"]}, "files": [path]}
             for name, text in ({"tsconfig.json": json.dumps(tsconfig)} if options.typescript else SETTINGS).items():

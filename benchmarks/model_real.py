@@ -55,7 +55,9 @@ def main():
             lines = (text.splitlines(True) for text in (files[path][0], result.text(path)))
             sys.stdout.writelines(difflib.unified_diff(*lines, path, path))
     print(f"{len(files)} files, {len(result.calls)} requests, {len(changed)} files changed. Rejected:", result.notes)
-    for reason, count in Counter(re.sub(r" \w+\d.*|:.*", "", one.reason, flags=re.S) for one in result.rejected).items():
+    for reason, count in Counter(
+        re.sub(r" \w+\d.*|:.*", "", one.reason, flags=re.S) for one in result.rejected
+    ).items():
         print(f"{count:4} {reason}")
 
 

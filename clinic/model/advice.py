@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from clinic.ledger.entries import Call
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.model.config import model_config
@@ -41,7 +40,7 @@ def advise(outcome: Outcome, navigator: Navigators | None) -> dict[str, Advice]:
     snapshot = outcome.after if outcome.written else outcome.before
     placed = [item.left if outcome.written and item.left else item.finding for item in items]
     item_of = {id(finding): item for finding, item in zip(placed, items, strict=True)}
-    ladder = Ladder(model_config(), Prices(), Ledger(outcome.project).read(Call))
+    ladder = Ladder(model_config(), Prices(), Ledger(outcome.project))
 
     @cache
     def secrets(path: str) -> Found:

@@ -35,8 +35,9 @@ class Comparison:
             for t in self.trials
         ]
         spend = add_up(self.calls)
-        report = {"version": 1, "recommended": rung, "why": why, "spend": spend.cost, "unpriced": spend.unpriced}
-        report |= {"prices": self.prices, "rungs": [asdict(score) for score in scores(self.trials)]}
+        report: dict[str, object] = {"version": 1, "recommended": rung, "why": why, "spend": spend.cost}
+        report |= {"unpriced": spend.unpriced, "prices": self.prices}
+        report |= {"rungs": [asdict(score) for score in scores(self.trials)]}
         return json.dumps(report | {"trials": trials, "notes": self.notes}, indent=2) + "\n"
 
     def as_markdown(self) -> str:

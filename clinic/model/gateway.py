@@ -45,7 +45,7 @@ class Gateway:
         self.config = config = model_config()
         self.ledger = ledger
         self.prices = Prices()
-        self.ladder = Ladder(config, self.prices, ledger.read(Call))
+        self.ladder = Ladder(config, self.prices, ledger)
         limits = project.settings.model
         per_run = min(x for x in (config.budget if budget is None else budget, limits.budget) if x is not None)
         per_day = min((x for x in (config.daily_budget, limits.daily_budget) if x is not None), default=None)

@@ -97,5 +97,5 @@ def first_wave(findings: Sequence[Finding], sampled: set[object]) -> tuple[list[
     by_shape = defaultdict(list)
     for finding in in_order(findings):
         by_shape[shape(finding)].append(finding)
-    many: set[object] = {key for key, alike in by_shape.items() if len(alike) > MOST} - sampled
+    many: set[object] = {key for key, alike in by_shape.items() if len(alike) > MOST and key not in sampled}
     return [finding for key, alike in by_shape.items() for finding in alike[: SAMPLE if key in many else None]], many

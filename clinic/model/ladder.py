@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from clinic.errors import ClinicError
-from clinic.ledger.entries import Call, stamp
+from clinic.ledger.entries import Call
 from clinic.ledger.prices import Prices
+from clinic.ledger.store import Ledger
 from clinic.ledger.usage import Usage, estimate_tokens
 from clinic.model.config import ModelConfig, Provider, providers
 from clinic.records import Difficulty, Finding, Kind
@@ -99,9 +100,7 @@ def sensitive(finding: Finding) -> bool:
 
 
 class Ladder:
-    """`history` is the ledger's calls."""
-
-    def __init__(self, config: ModelConfig, prices: Prices, history: Iterable[Call] = ()) -> None:
+    def __init__(self, config: ModelConfig, prices: Prices, ledger: Ledger | None = None) -> None:
         self.prices = prices
         self._rungs: dict[Difficulty, list[Rung]] = {}
         for level in DIFFICULTIES:
@@ -113,8 +112,8 @@ class Ladder:
             if not rungs:
                 raise ClinicError(f"every rung in {user_config_path()} is empty", "Name a model for `cheap`.")
             self._rungs[level] = rungs
-        since = stamp(datetime.now(UTC) - timedelta(RECORD_DAYS))
-        judged = (call for call in history if call.verified is not None and call.at >= since)
+        calls = ledger.read(Call, since=datetime.now(UTC) - timedelta(RECORD_DAYS)) if ledger else ()
+        judged = (call for call in calls if call.verified is not None)
         self._record = Counter((c.rule, c.model, effort, c.verified) for c in judged for effort in (c.effort, None))
 
     def rungs(self, level: Difficulty = "mechanical") -> list[Rung]:

@@ -1,5 +1,6 @@
 """What a model is asked to answer, and its answer as edits."""
 
+import json
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -22,6 +23,9 @@ Where many share a cause, fix that once.
 A fix is rejected if it adds a suppression comment, any, a cast or a non-null assertion, deletes or stubs code, \
 swallows an exception or changes a test's assertion. Invent no values: if you cannot tell the fix, give no edits.
 {FORMAT}"""
+REMINDER = """
+Answer with one line of JSON in this form, and nothing else:
+{{"edits": [{{"path": {}, "old": "the wrong line", "new": "the corrected line"}}]}}"""
 FIELDS = ("path", "old", "new")
 SCHEMA = {
     "type": "object",
@@ -50,7 +54,9 @@ def request_for(packet: Packet, rung: Rung, feedback: str = "", **about: Any) ->
     first = packet.findings[0]
     about |= {"rule": first.rule, "kind": str(first.kind), "difficulty": difficulty(packet.findings)}
     about |= {"findings": len(packet.findings), "summary": f"{first.rule} in {first.path}"}
-    return Request(rung, INSTRUCTIONS, packet.text, SCHEMA, about, feedback, packet.sources)
+    # A local server does not hold its model to the schema, and a small model forgets what came first.
+    prompt = packet.text + (REMINDER.format(json.dumps(first.path)) if rung.free else "")
+    return Request(rung, INSTRUCTIONS, prompt, SCHEMA, about, feedback, packet.sources)
 
 
 def fixes_in(answer: Answer, packet: Packet, rung: Rung, settings: Settings) -> list[Fix]:

@@ -108,7 +108,9 @@ def test_without_a_key_it_stops_at_once(project):
 def test_one_cause_behind_many_files_is_asked_once(repo):
     use = "import { total } from './sum';\nexport const a%d = total([%d]);\n"
     repo.typescript().write({f"src/use{n}.ts": use % (n, n) for n in range(30)})
-    repo.write({"src/sum.ts": "export function total(values: number[], start: number) {\n  return values.length + start;\n}\n"})
+    repo.write(
+        {"src/sum.ts": "export function total(values: number[], start: number) {\n  return values.length + start;\n}\n"}
+    )
     result = ask(repo, knowing(("src/sum.ts", "start: number", "start = 0")))
     assert (len(result.found), len(result.requests), result.left) == (30, 1, [])
 
@@ -165,7 +167,9 @@ FAULTS = {
 def test_a_fault_is_recorded_and_costs_no_other_fix(project, fault):
     configure("[model]\ntimeout = 0.7\nparallel = 1\n" if fault == "timeout" else "[model]\nparallel = 1\n")
     project.write({"src/0.ts": OTHER["src/b.ts"]})
-    result = ask(project, lambda seen: FAULTS[fault] if "src/a.ts" in seen.files else edits(("src/0.ts", *OTHER_FIX[1:])))
+    result = ask(
+        project, lambda seen: FAULTS[fault] if "src/a.ts" in seen.files else edits(("src/0.ts", *OTHER_FIX[1:]))
+    )
     assert [finding.path for finding in result.left] == ["src/a.ts"]
     assert len(result.calls) == len(result.requests) <= 7
     assert {call.status for call in result.calls[1:]} == {fault.split(" in ")[0].split(" by ")[0]}
@@ -200,14 +204,20 @@ def test_a_model_that_refuses_effort_is_sent_none(project):
 def test_each_key_goes_only_to_its_own_provider(project):
     chatty = f"<think>{json.dumps(CHEAT)}</think> Here you are:\n```json\n{json.dumps(RIGHT)}\n```"
     paid = Reply(CHEAT, usage={"input_tokens": 5, "output_tokens": 5, "cost": 0.0123})
-    with ModelServer(lambda _: CHEAT) as local, ModelServer(lambda _: paid) as router, ModelServer(lambda _: chatty) as own:
+    with (
+        ModelServer(lambda _: CHEAT) as local,
+        ModelServer(lambda _: paid) as router,
+        ModelServer(lambda _: chatty) as own,
+    ):
         configure(
             '[model]\nlocal = "ollama:qwen3:8b"\ncheap = "openrouter:anthropic/claude-haiku-5.5"\n'
             f'[model.providers.ollama]\nurl = "{local.url}"\n[model.providers.openrouter]\nurl = "{router.url}"\n'
         )
         more = {"OPENROUTER_API_KEY": "router-key", "ANTHROPIC_CUSTOM_HEADERS": "X-Gateway: private"}
         result = run_lane(project.root, own.env | more)
-    sent = [{(s.headers["authorization"], s.headers.get("x-gateway")) for s in one.requests} for one in (local, router, own)]
+    sent = [
+        {(s.headers["authorization"], s.headers.get("x-gateway")) for s in one.requests} for one in (local, router, own)
+    ]
     assert sent == [{("Bearer none", None)}, {("Bearer router-key", None)}, {(f"Bearer {KEY}", "private")}]
     assert local.requests[0].model == "qwen3:8b"
     assert [call.cost for call in result.calls[:3]] == [0, 0.0123, 0.0123]
@@ -216,7 +226,9 @@ def test_each_key_goes_only_to_its_own_provider(project):
 
 def dear(answer):
     """Every reply uses all the tokens that it may."""
-    return lambda seen: Reply(answer(seen), usage={"input_tokens": 400, "output_tokens": seen.body["max_tokens"]}, delay=0.1)
+    return lambda seen: Reply(
+        answer(seen), usage={"input_tokens": 400, "output_tokens": seen.body["max_tokens"]}, delay=0.1
+    )
 
 
 def test_the_budget_holds_while_requests_run_in_parallel(repo):

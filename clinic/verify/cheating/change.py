@@ -98,8 +98,8 @@ class Change:
 
 
 def _differing(old: Nodes, new: Nodes) -> Iterator[Pair]:
-    texts = ([node.text() for node in nodes] for nodes in (old, new))
-    for tag, a, b, c, d in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+    ones, others = ([node.text() for node in nodes] for nodes in (old, new))
+    for tag, a, b, c, d in SequenceMatcher(None, ones, others, autojunk=False).get_opcodes():
         if tag != "equal":
             yield old[a:b], new[c:d]
 
