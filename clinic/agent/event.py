@@ -1,0 +1,44 @@
+"""What Claude Code sends to a hook, and what a hook can answer."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Event:
+    hook_event_name: str
+    session_id: str = ""
+    transcript_path: str = ""
+    cwd: str = "."
+    prompt_id: str = ""
+    prompt: str = ""
+    agent_id: str = ""  # Empty in the main conversation.
+    agent_type: str = ""
+    tool_name: str = ""
+    tool_input: dict[str, Any] = field(default_factory=dict)
+    tool_response: Any = None
+    stop_hook_active: bool = False
+    background_tasks: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Event":
+        given = json.loads(data)
+        return cls(**{spec.name: given[spec.name] for spec in fields(cls) if given.get(spec.name) is not None})
+
+
+@dataclass(frozen=True)
+class Reply:
+    context: str = ""  # For the model, which pays for it.
+    notice: str = ""  # For the user, which is free.
+    block: bool = False  # At the end of a turn: send `context` in another request.
+    decision: dict[str, Any] = field(default_factory=dict)  # About a tool call that has yet to run.
+    overhead: int = 0  # Other characters that reach the model because of this reply.
+
+    def render(self, event: str) -> str:
+        answer: dict[str, Any] = {"systemMessage": self.notice} if self.notice else {}
+        if self.block:
+            answer |= {"decision": "block", "reason": self.context}
+        elif own := self.decision | ({"additionalContext": self.context} if self.context else {}):
+            answer["hookSpecificOutput"] = {"hookEventName": event, **own}
+        return json.dumps(answer) + "\n" if answer else ""
