@@ -9,7 +9,7 @@ def main() -> int:
     argv = sys.argv[1:]
     try:
         if client.is_wanted(argv):
-            event = sys.stdin.buffer.read() if argv == ["hook"] else b""
+            event = sys.stdin.buffer.read() if argv[0] == "hook" and not sys.stdin.isatty() else b""
             if (status := client.run(argv, event)) is not None:
                 return status
             sys.stdin = io.TextIOWrapper(io.BytesIO(event), "utf-8")

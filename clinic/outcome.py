@@ -42,6 +42,7 @@ class Outcome:
     seconds: float
     written: list[str] = field(default_factory=list)  # Empty in a read-only run, whose fixes are only offered.
     unstaged: bool = False  # Fixes to the index were written to the work tree, and wait to be staged.
+    read_only: bool = True
 
     @property
     def exit_code(self) -> int:

@@ -21,8 +21,10 @@ def run(
     write: bool = False,
     model: "ModelLane | None" = None,
     in_progress: bool = False,
+    settle: Callable[[Repair], None] = lambda _: None,
     step: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
+    """`settle` sees the verified fixes last, and may retract some."""
     started = time.perf_counter()
     local = LocalLane(checker, in_progress=in_progress)
     step(f"Checking {scope.label}")
@@ -33,6 +35,7 @@ def run(
     if model and repair.open:
         step("Asking models")
         model.run(repair, lambda: local.run(repair))
+    settle(repair)
     survey = repair.survey
     notes, written, unstaged = survey.notes + (model.notes if model else []), list[str](), False
     if write and repair.applied:
@@ -56,4 +59,5 @@ def run(
         seconds=time.perf_counter() - started,
         written=written,
         unstaged=unstaged,
+        read_only=not write,
     )

@@ -84,7 +84,9 @@ class Repo:
 
     def state(self):
         """Every byte of the work tree and the index."""
-        files = (path for path in self.root.rglob("*") if path.is_file() and not {".git", "node_modules"} & {*path.parts})
+        files = (
+            path for path in self.root.rglob("*") if path.is_file() and not {".git", "node_modules"} & {*path.parts}
+        )
         return {path: path.read_bytes() for path in (*files, *self.root.glob(".git/index"))}
 
     def json(self, *arguments, **options):

@@ -62,13 +62,17 @@ def test_a_change_answers_for_old_lines_and_other_files(repo):
             "src/use.ts": "import { f } from './again';\nf(1);\nexport const old: string = 1;\n",
         }
     )
-    repo.write({"a.py": "import json\n" + repo.read("a.py"), "src/lib.ts": "export function f(n: string) { return n; }\n"})
+    repo.write(
+        {"a.py": "import json\n" + repo.read("a.py"), "src/lib.ts": "export function f(n: string) { return n; }\n"}
+    )
     assert repo.found("--since", "HEAD") == ["a.py:2 F811", "src/use.ts:2 TS2345"]
 
 
 def test_moved_lines_and_renamed_files_make_nothing_new(repo):
     body = "".join(f"value{n} = {n}\n" for n in range(8))
-    repo.commit({"a.py": body + "print(nope)\n", "b.py": BROKEN + body, "c.py": "def late():\n    return gone\n" + body})
+    repo.commit(
+        {"a.py": body + "print(nope)\n", "b.py": BROKEN + body, "c.py": "def late():\n    return gone\n" + body}
+    )
     repo.git("mv", "a.py", "renamed.py")
     repo.write({"renamed.py": body + "print(nope, 1)\n", "b.py": body + BROKEN, "c.py": body})
     repo.write({"d.py": "def late():\n    return gone\n"})
@@ -118,10 +122,13 @@ def test_odd_names_before_the_first_commit_from_a_subfolder(repo):
 
 
 def test_outside_git_and_from_elsewhere(tmp_path, repo):
-    plain = Repo(tmp_path / "plain", git=False).write({"pyproject.toml": "", "pkg/a.py": "print(f'a', nope)\n"})
+    plain = Repo(tmp_path / "plain", git=False).write({"ruff.toml": "", "pkg/a.py": "print(f'a', nope)\n"})
     assert repo.found("../plain/pkg") == ["pkg/a.py:1 F541", "pkg/a.py:1 F821"]
     assert plain.clinic("fix").returncode == 1
-    assert {path.name: data for path, data in plain.state().items()} == {"pyproject.toml": b"", "a.py": b"print('a', nope)\n"}
+    assert {path.name: data for path, data in plain.state().items()} == {
+        "ruff.toml": b"",
+        "a.py": b"print('a', nope)\n",
+    }
     assert plain.clinic("scan", "--staged").returncode == 2
 
 
@@ -150,7 +157,7 @@ def test_sparse_checkouts_submodules_and_hidden_edits(repo, tmp_path):
     inner = Repo(tmp_path / "inner").commit({"__init__.py": "value = nope\n"})
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(inner.root), "vendor")
     repo.commit({"far/b.py": BROKEN, "near/a.py": CLEAN, "use.py": "from vendor import value\n\nprint(value)\n"})
-    repo.git("sparse-checkout", "set", "near", "vendor")
+    repo.git("sparse-checkout", "set", "near")
     repo.write({"use.py": repo.read("use.py") + "print(value, 2)\n"}).git("add", "use.py")
     repo.write({"untracked.py": ""})
     assert repo.found("--staged") == []
@@ -160,7 +167,9 @@ def test_sparse_checkouts_submodules_and_hidden_edits(repo, tmp_path):
 
 
 def test_shards_split_projects_and_miss_nothing(repo):
-    repo.commit({f"{name}/{file}": text for name in "abc" for file, text in (("pyproject.toml", ""), (f"{name}.py", BROKEN))})
+    repo.commit(
+        {f"{name}/{file}": text for name in "abc" for file, text in (("pyproject.toml", ""), (f"{name}.py", BROKEN))}
+    )
     shards = [repo.found("--shard", f"{index}/2") for index in (1, 2)]
     assert all(shards)
     assert sorted(shards[0] + shards[1]) == repo.found()

@@ -8,9 +8,14 @@ ignore = ["f821:legacy/**"]\r
 disable = ["pyrefly", "safe-fix"]\r
 """
     files = dict.fromkeys(["vendor/a.py", "deep/a_pb2.py", "legacy/a.py", "a.py"], "print(nope, ''.uper)\n")
-    repo.write(files | {"pyproject.toml": settings.encode(), "b.py": "print(f'a')\n"})
+    repo.write(
+        files | {"pyproject.toml": settings.encode(), "ruff.toml": "lint.select = ['F']", "b.py": "print(f'a')\n"}
+    )
     report = repo.json("fix")
-    assert [(f["file"], f["rule"], f["status"]) for f in report["findings"]] == [("a.py", "F821", "left"), ("b.py", "F541", "left")]
+    assert [(f["file"], f["rule"], f["status"]) for f in report["findings"]] == [
+        ("a.py", "F821", "left"),
+        ("b.py", "F541", "left"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,21 +9,22 @@ from clinic.workspace.snapshot import Snapshot, differing
 from clinic.workspace.workspace import Workspace
 
 MOST_SERVERS = 3
-MOST_DOCUMENTS = 1500
+MOST_DOCUMENTS = 1000
 
 
 class Documents:
     """A file whose content has ever differed from what the server first found on disk is sent in memory for good."""
 
-    def __init__(self, workspace: Workspace, snapshot: Snapshot, suffixes: tuple[str, ...]) -> None:
-        self.workspace, self._suffixes = workspace, suffixes
-        self.root = workspace.view(snapshot).root
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, root: Path, suffixes: tuple[str, ...]) -> None:
+        self.workspace, self.root, self._suffixes = workspace, root, suffixes
         self._first = (workspace.worktree if self.root == workspace.root else snapshot).files
         self.sent: dict[str, str] = {}
 
     def updates(self, snapshot: Snapshot, also: Iterable[str] = ()) -> dict[str, str]:
         """The texts to send now. `also` are files that must be open."""
-        stale = differing(self._first, snapshot.files) | self.workspace.view(snapshot).overlay
+        stale = differing(self._first, snapshot.files)
+        if self.root == self.workspace.root:
+            stale |= differing(self.workspace.worktree.files, snapshot.files)
         paths = {*self.sent, *also, *(path for path in stale if path.endswith(self._suffixes))}
         due = {path: snapshot.files[path] for path in sorted(paths) if self.sent.get(path) != snapshot.files[path]}
         self.sent |= due
@@ -63,8 +64,8 @@ class Sessions(Generic[S]):
     def __bool__(self) -> bool:
         return bool(self._running)
 
-    def get(self, snapshot: Snapshot, name: object, setup: object, start: Callable[[Documents], S]) -> S:
-        key = self._workspace.view(snapshot).root, name
+    def get(self, snapshot: Snapshot, root: Path, name: object, setup: object, start: Callable[[Documents], S]) -> S:
+        key = root, name
         state = setup, snapshot.derived(self._paths)
         old_state, session = self._running.pop(key, (None, None))
         if session and not (old_state == state and session.alive and len(session.documents.sent) < MOST_DOCUMENTS):
@@ -72,7 +73,7 @@ class Sessions(Generic[S]):
             session = None
         while len(self._running) >= MOST_SERVERS:
             self._running.pop(next(iter(self._running)))[1].close()
-        session = session or start(Documents(self._workspace, snapshot, self._suffixes))
+        session = session or start(Documents(self._workspace, snapshot, root, self._suffixes))
         self._running[key] = state, session
         return session
 

@@ -131,11 +131,14 @@ class LanguageServer:
 
     def _sync(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
         for path, text in self.documents.updates(snapshot, paths).items():
-            params = self._document(path)
-            params["textDocument"]["version"] = next(self._versions)
-            if path in self._open:
-                self._server.notify("textDocument/didChange", params | {"contentChanges": [{"text": text}]})
-            else:
-                params["textDocument"] |= {"languageId": _language(path), "text": text}
-                self._server.notify("textDocument/didOpen", params)
-                self._open.add(path)
+            self._send(path, text)
+
+    def _send(self, path: str, text: str) -> None:
+        params = self._document(path)
+        params["textDocument"]["version"] = next(self._versions)
+        if path in self._open:
+            self._server.notify("textDocument/didChange", params | {"contentChanges": [{"text": text}]})
+        else:
+            params["textDocument"] |= {"languageId": _language(path), "text": text}
+            self._server.notify("textDocument/didOpen", params)
+            self._open.add(path)

@@ -11,10 +11,11 @@ from typing import Any
 
 from clinic import process
 from clinic.analyzers import lsp
-from clinic.analyzers.documents import Documents, Sessions
+from clinic.analyzers.documents import Sessions
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.analyzers.python.imports import judge_missing, uninstalled
 from clinic.analyzers.python.noise import is_noise
+from clinic.analyzers.python.pyrefly_server import PyreflyServer
 from clinic.analyzers.python.roots import Roots, dependency_stamps, import_roots, project_folders
 from clinic.analyzers.ruff import excluded_by_ruff
 from clinic.code.projects import python_requirements, settings_ids, toml_table
@@ -62,7 +63,8 @@ class Pyrefly:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._servers: Sessions[lsp.LanguageServer] = Sessions(workspace, PYTHON)
+        self._servers: Sessions[PyreflyServer] = Sessions(workspace, PYTHON)
+        self._has_run = False  # For one big check, the command line is quicker than starting a server.
 
     def select(self, snapshot: Snapshot) -> list[str]:
         return [path for path in snapshot.files if path.endswith(PYTHON)]
@@ -96,7 +98,7 @@ class Pyrefly:
                 checked.faults.append(Fault(self.name, error.message, error.cure, tuple(own)))
         return checked
 
-    def navigator(self, snapshot: Snapshot, path: str) -> lsp.LanguageServer:
+    def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:
         return self._server(snapshot, _unit_of(self._units(snapshot), path))
 
     def close(self) -> None:
@@ -152,19 +154,23 @@ class Pyrefly:
             files.replace(file, text)
         return file
 
-    def _server(self, snapshot: Snapshot, unit: Unit) -> lsp.LanguageServer:
-        config = self._config_file(snapshot, unit, self._workspace.view(snapshot).root)
+    def _root(self, snapshot: Snapshot) -> Path:
+        view = self._workspace.view(snapshot)
+        return self._workspace.folder(snapshot) if view.overlay else view.root
 
-        def start(documents: Documents) -> lsp.LanguageServer:
-            command: process.Command = [process.bundled("pyrefly"), "lsp", "--indexing-mode", "none"]
-            return lsp.LanguageServer("pyrefly", command, documents, {"pyrefly": {"configPath": str(config)}})
-
-        return self._servers.get(snapshot, unit, (config, self._setup(snapshot, unit)), start)
+    def _server(self, snapshot: Snapshot, unit: Unit) -> PyreflyServer:
+        root = self._root(snapshot)
+        config = self._config_file(snapshot, unit, root)
+        setup = config, self._setup(snapshot, unit)
+        return self._servers.get(
+            snapshot, root, unit, setup, lambda documents: PyreflyServer(documents, snapshot, config)
+        )
 
     def _run(self, snapshot: Snapshot, unit: Unit, paths: list[str]) -> Iterator[Finding]:
         workspace = self._workspace
         served = {path for path in paths if not snapshot.source(path).is_utf8 or re.search(r"[*?\[\n]", path)}
-        warm = self._servers or workspace.view(snapshot).overlay or (workspace.lasting and len(paths) < 20)
+        warm = self._servers or (workspace.lasting and (self._has_run or len(paths) < 20))
+        self._has_run = True
         if warm and len(paths) <= MOST_BY_SERVER and self._program(unit) == process.bundled("pyrefly"):
             served = set(paths)
         for part in process.batches([path for path in paths if path not in served]):
@@ -176,9 +182,7 @@ class Pyrefly:
                 )
 
     def _by_command(self, snapshot: Snapshot, unit: Unit, paths: list[str]) -> Iterator[Finding]:
-        workspace = self._workspace
-        view = workspace.view(snapshot)
-        root = workspace.folder(snapshot) if view.overlay else view.root
+        workspace, root = self._workspace, self._root(snapshot)
         command: process.Command = [self._program(unit), "check", "--config", self._config_file(snapshot, unit, root)]
         done = process.run(
             [*command, "--output-format", "json", "--", *paths], root, timeout=workspace.project.settings.timeout

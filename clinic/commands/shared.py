@@ -85,8 +85,8 @@ def gate(options: argparse.Namespace, *, write: bool, model: bool, diff: bool = 
         from clinic.patch import patch
 
         sys.stdout.buffer.write(patch(outcome.before, outcome.after))
-        for fault in outcome.faults:
-            print(f"clinic: {fault.message}\n  {fault.cure}", file=sys.stderr)
+        if outcome.faults or report.receipt.calls:
+            sys.stderr.write(render("text", report))
     else:
         sys.stdout.write(render(options.format, report))
     return outcome.exit_code

@@ -9,6 +9,7 @@ from clinic.fixers.protocol import Context
 from clinic.fixers.registry import fixers_for
 from clinic.languages import language_of
 from clinic.records import Doubt, Finding, Fix
+from clinic.settings import require_known
 from clinic.verify.repair import Repair
 from clinic.workspace.snapshot import Snapshot
 
@@ -18,6 +19,9 @@ MOST_PASSES = 10
 class LocalLane:
     def __init__(self, checker: Checker, *, in_progress: bool = False) -> None:
         self._checker, self._in_progress = checker, in_progress
+        if unknown := set(checker.workspace.project.settings.disable) - {one.name for one in checker.known}:
+            names = [*(one.name for one in checker.known), *fixers_for("python"), *fixers_for("typescript")]
+            require_known(sorted(unknown), names, "`disable` in the settings", "name")
         self._failed: dict[str, dict[str, str]] = defaultdict(dict)  # By item, each rejected fixer and the reason.
 
     def run(self, repair: Repair) -> None:

@@ -66,13 +66,13 @@ def _contents(repair: Repair, disk: Snapshot, delivery: Delivery) -> dict[str, b
             except ValueError as error:
                 withheld[path] = str(error)
         if contents and not withheld and not exact:
-            withheld = _harmful(repair, disk, contents)
+            withheld = harmful(repair, disk, contents)
         if not withheld:
             return contents
         exact = False
         for path, reason in withheld.items():
             delivery.notes.append(f"{path} was left alone, as {reason}.")
-            repair.retract(_fixed_together(repair, path), f"Its fix was not written, as {reason}.")
+            repair.retract(fixed_together(repair, path), f"Its fix was not written, as {reason}.")
 
 
 def _content(repair: Repair, disk: Snapshot, path: str) -> bytes:
@@ -90,7 +90,8 @@ def _content(repair: Repair, disk: Snapshot, path: str) -> bytes:
     return disk.source(path).edited(edits)
 
 
-def _harmful(repair: Repair, disk: Snapshot, contents: dict[str, bytes]) -> dict[str, str]:
+def harmful(repair: Repair, disk: Snapshot, contents: dict[str, bytes]) -> dict[str, str]:
+    """The files whose fixed contents would do harm in another snapshot, each with the reason."""
     expected = {(finding.path, finding.rule, finding.message) for finding in repair.uncovered}
     comparison = compare(repair.checker, disk, disk.with_files(contents))
     repair.rounds += 1
@@ -105,7 +106,7 @@ def _harmful(repair: Repair, disk: Snapshot, contents: dict[str, bytes]) -> dict
     return local or {path: reason for reason in list(harms.values())[:1] for path in contents}
 
 
-def _fixed_together(repair: Repair, path: str) -> set[str]:
+def fixed_together(repair: Repair, path: str) -> set[str]:
     paths = {path}
     while more := {other for one in repair.applied if one.before.keys() & paths for other in one.before} - paths:
         paths |= more

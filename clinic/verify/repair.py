@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from clinic import diff
@@ -93,12 +93,12 @@ class Repair:
         self.snapshot = trial.snapshot
         self.applied += [*done, *trial.follow_ups]
         self.uncovered += comparison.new
-        self._add_uncovered(comparison.new, comparison.results.findings)
+        self._add_uncovered(comparison.new)
 
-    def _add_uncovered(self, new: list[Finding], among: Iterable[Finding]) -> None:
+    def _add_uncovered(self, new: list[Finding]) -> None:
         original = self.scope.snapshot
-        for finding in reportable(self.workspace.project.settings, among) if new else ():
-            if finding in new and self.scope.holds(finding.path):
+        for finding in reportable(self.workspace.project.settings, [*self._open, *new]):
+            if finding not in self._open and self.scope.holds(finding.path):
                 source = original.source(finding.path)
                 line = diff.old_line(diff.hunks(source.text, self.snapshot.text(finding.path)), finding.line)[0]
                 code = source.line(line)

@@ -134,18 +134,15 @@ class Verifier:
         if self.accepted and self.accepted.comparison.new:
             uncovered = match(self.accepted.comparison.new, new, self.accepted.snapshot, snapshot).values()
             new = [finding for finding in new if finding not in uncovered]
-        return Trial(snapshot, comparison, fixes, follow_ups, new)
+        back = [comparison.now[f] for fix in self._standing for f in fix.findings if f in comparison.now]
+        return Trial(snapshot, comparison, fixes, follow_ups, [*new, *back])
 
     def _blame(self, trial: Trial, batches: list[Batch]) -> dict[Batch, list[Batch]]:
         """The batches to take out of the trial, each with what to try later in its place."""
         again: dict[Batch, list[Batch]] = {}
         for batch in batches:
-            remaining = {fix: f for fix in batch.fixes for f in fix.findings if f in trial.comparison.now}
-            if remaining:
-                self.rejected += [
-                    Rejected(fix, f"{f.rule} is still reported: {f.message}") for fix, f in remaining.items()
-                ]
-                again[batch] = [Batch([fix for fix in batch.fixes if fix not in remaining], batch.retried)]
+            if remaining := {fix: f for fix in batch.fixes for f in fix.findings if f in trial.comparison.now}:
+                again[batch] = self._without(batch, remaining)
         harms = [
             (path, f"it cannot be verified: {fault.message}", None) for fault, path in self._unchecked(trial, batches)
         ]
@@ -167,6 +164,17 @@ class Verifier:
             else:
                 again |= {batch: [batch] for batch in reaching[len(reaching) // 2 :]}
         return again
+
+    def _without(self, batch: Batch, remaining: dict[Fix, Finding]) -> list[Batch]:
+        """Reject the fixes whose finding remains. Where it could be a neighbour's twin, try that fix alone."""
+        parts = [Batch([fix for fix in batch.fixes if fix not in remaining], batch.retried)]
+        for fix, finding in remaining.items():
+            others = (other for one in batch.fixes if one not in remaining for other in one.findings)
+            if any((other.rule, other.message) == (finding.rule, finding.message) for other in others):
+                parts.append(Batch([fix], batch.retried))
+            else:
+                self.rejected.append(Rejected(fix, f"{finding.rule} is still reported: {finding.message}"))
+        return parts
 
     def _unchecked(self, trial: Trial, batches: list[Batch]) -> list[tuple[Fault, str]]:
         """Edited files that an analyzer could not check, and others that it no longer can."""

@@ -44,8 +44,7 @@ class Mirror:
         borrowed = tuple(f"{extra}/" for extra in extras)
         fresh = extras_key != self._extras or any(f"{path}/".startswith(borrowed) for path in changed)
         if fresh:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            self.root.mkdir(parents=True)
+            self._clear()
             changed = set(snapshot.files)
         self.files, self._extras = {}, ""
         for path in changed - snapshot.files.keys():
@@ -60,6 +59,15 @@ class Mirror:
         replace(self._record, json.dumps([self.files, extras_key]).encode())
         self._seen = stamp(self._record)
         return self.root
+
+    def _clear(self) -> None:
+        """The root itself stays, since a running server may have it as its current folder."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        for entry in {*self._folder.iterdir(), *self.root.iterdir()} - {self.root}:
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
 
     def _write(self, snapshot: Snapshot, paths: set[str]) -> None:
         contents = snapshot.read_all(path for path in paths if not path.endswith(ASSETS))

@@ -77,14 +77,18 @@ class Project:
         return f"{self.folder}/{name or self.dice.choice(NAMES)}{self.suffix}"
 
     def edit(self, name=None):
-        self.repo.write({self.path(name): self.dice.choice(self.texts).replace("OTHER", self.dice.choice(NAMES)) + "\n"})
+        self.repo.write(
+            {self.path(name): self.dice.choice(self.texts).replace("OTHER", self.dice.choice(NAMES)) + "\n"}
+        )
 
     def change_settings(self):
         options = COMPILER_OPTIONS | {"strict": self.dice.random() < 0.5, "paths": {"@/*": ["./src/*"]}}
         if self.suffix == ".ts":
             self.repo.write({"tsconfig.json": {"compilerOptions": options, "include": ["src"]}})
         else:
-            self.repo.write({"pyproject.toml": self.dice.choice(["", "[tool.pyrefly]", "[tool.ruff]\nlint.select = ['E']"])})
+            self.repo.write(
+                {"pyproject.toml": self.dice.choice(["", "[tool.pyrefly]", "[tool.ruff]\nlint.select = ['E']"])}
+            )
 
     def step(self):
         repo, dice = self.repo, self.dice

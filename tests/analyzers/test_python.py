@@ -38,8 +38,11 @@ def test_a_project_that_chose_nothing_hears_only_of_real_faults_and_once(repo):
 
 
 def test_the_projects_own_settings_decide(repo):
-    settings = "[tool.ruff]\nfix = true\nexclude = ['gen']\nlint.select = ['UP006']\n[tool.pyrefly]\nproject-excludes = ['gen']\n"
-    repo.write({"pyproject.toml": settings, "gen/a.py": "print(nope)\n", "a.py": "from typing import List\nx: List[int] = 1\n"})
+    settings = "[tool.ruff]\nfix = true\nexclude = ['gen']\nlint.select = ['UP006']\n"
+    settings += "[tool.pyrefly]\nproject-excludes = ['gen']\n"
+    repo.write(
+        {"pyproject.toml": settings, "gen/a.py": "print(nope)\n", "a.py": "from typing import List\nx: List[int] = 1\n"}
+    )
     before = repo.state()
     assert repo.found() == ["a.py:2 UP006", "a.py:2 bad-assignment"]
     assert repo.state() == before
@@ -60,7 +63,13 @@ def test_the_projects_own_ruff_and_packages_are_used(repo):
 
 def test_missing_dependencies_are_a_fault_and_other_fixes_still_apply(repo):
     repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
-    repo.write({"requirements.txt": "PyYAML>=6\n", "a.py": "import yaml\n\nprint(yaml, f'a')\n"})
+    repo.write(
+        {
+            "ruff.toml": "lint.select = ['F']",
+            "requirements.txt": "PyYAML>=6\n",
+            "a.py": "import yaml\n\nprint(yaml, f'a')\n",
+        }
+    )
     report = repo.json("fix")
     assert report["exit"] == 2
     assert "depends on yaml" in report["faults"][0]["message"]
@@ -76,14 +85,21 @@ def test_broken_ruff_settings_are_a_fault(repo):
 
 def test_notebooks_are_checked_by_cell(repo):
     code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [{"cell_type": "markdown", "metadata": {}, "source": ["# T"]}, code | {"source": ["x = 1\n", "print(nope)"]}]
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": ["# T"]},
+        code | {"source": ["x = 1\n", "print(nope)"]},
+    ]
     repo.write({"n.ipynb": {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}})
     [finding] = repo.json("scan")["findings"]
     assert (finding["cell"], finding["line"], finding["lane"]) == (2, 2, "manual")
 
 
 def test_files_past_the_limits_are_named_and_the_rest_checked(repo):
-    files = {"big.py": b"x = 1\n" * 900_000, "deep.py": "x = " + "[" * 5000 + "]" * 5000, "wide.py": "x = 1".encode("utf-16")}
+    files = {
+        "big.py": b"x = 1\n" * 900_000,
+        "deep.py": "x = " + "[" * 5000 + "]" * 5000,
+        "wide.py": "x = 1".encode("utf-16"),
+    }
     report = repo.write(files | {"a.py": "print(nope)\n"}).json("scan")
     assert (report["exit"], len(report["findings"])) == (2, 1)
     assert all(cause in json.dumps(report["faults"]) for cause in ("big.py is larger", "deep.py nests", "UTF-16"))

@@ -55,12 +55,16 @@ def test_a_solution_with_references_aliases_and_every_kind_of_file(repo, version
 
 @pytest.mark.parametrize("version", [5, 7])
 def test_the_navigator_answers_about_edits_in_memory(repo, version):
-    repo.typescript(version).commit({"src/a.ts": "export function area(side: number) { return { side }; }\n", "src/b.ts": ""})
+    repo.typescript(version).commit(
+        {"src/a.ts": "export function area(side: number) { return { side }; }\n", "src/b.ts": ""}
+    )
     text = "import { area } from './a';\nexport const s = '😀' + area(1).side;\n"
     with open_session(open_project([repo.root])) as checker:
         snapshot = checker.workspace.worktree.with_files({"src/b.ts": text.encode()})
         navigator = checker.navigator("src/b.ts")
-        assert [(at.path, at.start) for at in navigator.definitions(snapshot, "src/b.ts", text.rindex("area"))] == [("src/a.ts", 16)]
+        assert [(at.path, at.start) for at in navigator.definitions(snapshot, "src/b.ts", text.rindex("area"))] == [
+            ("src/a.ts", 16)
+        ]
         assert "side: number" in navigator.hover(snapshot, "src/b.ts", text.rindex("side"))
         assert [symbol.name for symbol in navigator.completions(snapshot, "src/b.ts", text.rindex("side"))] == ["side"]
         snapshot = snapshot.with_files({"src/b.ts": b"export const s = area(1);\n"})
@@ -83,7 +87,9 @@ def test_workspace_packages_resolve_into_the_index(repo):
 
 
 def test_messages_do_not_depend_on_the_checkout(repo):
-    repo.typescript().write({"node_modules/bare/index.js": "", "src/a.ts": "import bare from 'bare';\nbare();\n"}).commit()
+    repo.typescript().write(
+        {"node_modules/bare/index.js": "", "src/a.ts": "import bare from 'bare';\nbare();\n"}
+    ).commit()
     repo.write({"src/b.ts": "const global = 1;\n"}).git("add", "-A")
     assert repo.found("--staged") == []
     [finding] = repo.json("scan", "src/a.ts")["findings"]
@@ -91,7 +97,9 @@ def test_messages_do_not_depend_on_the_checkout(repo):
 
 
 def test_components_are_named_as_not_covered(repo):
-    repo.typescript().write({"src/App.vue": "<template/>", "src/a.ts": "import App from './App.vue';\nexport { App };\n"})
+    repo.typescript().write(
+        {"src/App.vue": "<template/>", "src/a.ts": "import App from './App.vue';\nexport { App };\n"}
+    )
     report = repo.json("scan")
     assert (report["exit"], report["notes"]) == (0, ["Not covered: src/App.vue."])
 
@@ -119,14 +127,25 @@ def test_tsserver_reports_a_broken_config(repo):
     assert "strictt" in faults(repo)
 
 
-@pytest.mark.parametrize(("script", "cause"), [("throw Error('boom')", "boom"), ("setInterval(() => {}, 99)", "no answer")])
+@pytest.mark.parametrize(
+    ("script", "cause"), [("throw Error('boom')", "boom"), ("setInterval(() => {}, 99)", "no answer")]
+)
 def test_a_server_that_crashes_or_hangs(repo, script, cause):
-    repo.write({"node_modules/typescript/package.json": {"version": "5.9.3"}, "node_modules/typescript/lib/tsserver.js": script})
-    repo.write({"tsconfig.json": config(), "a.ts": "export {};\n", "clinic.toml": f"timeout = {1 if cause != 'boom' else 60}"})
+    repo.write(
+        {
+            "node_modules/typescript/package.json": {"version": "5.9.3"},
+            "node_modules/typescript/lib/tsserver.js": script,
+        }
+    )
+    repo.write(
+        {"tsconfig.json": config(), "a.ts": "export {};\n", "clinic.toml": f"timeout = {1 if cause != 'boom' else 60}"}
+    )
     assert cause in faults(repo)
 
 
 def test_twenty_thousand_errors_all_arrive(repo):
-    repo.typescript().write({f"src/a{n}.ts": "export {};\n" + "(1 as number) satisfies string;\n" * 1000 for n in range(20)})
+    repo.typescript().write(
+        {f"src/a{n}.ts": "export {};\n" + "(1 as number) satisfies string;\n" * 1000 for n in range(20)}
+    )
     with open_session(open_project([repo.root])) as checker:
         assert len(checker.check(checker.workspace.worktree).findings) == 20_000

@@ -19,6 +19,11 @@ BAD, GOOD = "print(f'a')\n", "print('a')\n"
 PYTHON = shlex.quote(sys.executable)
 
 
+@pytest.fixture(autouse=True)
+def ruff_settings(repo):
+    repo.write({"ruff.toml": "lint.select = ['F']"})
+
+
 def test_bytes_outside_an_edit_never_change(repo):
     files = {
         "crlf.py": b"# caf\xc3\xa9\r\n\r\nprint(f'a')\r\n",
@@ -34,7 +39,9 @@ def test_bytes_outside_an_edit_never_change(repo):
     patch = subprocess.run([sys.executable, "-m", "clinic", "fix", "--diff"], cwd=repo.root, capture_output=True).stdout
     assert repo.state() == before
     assert repo.clinic("fix").returncode == 0
-    assert {name: (repo.root / name).read_bytes() for name in files} == {n: d.replace(b"f'a'", b"'a'") for n, d in files.items()}
+    assert {name: (repo.root / name).read_bytes() for name in files} == {
+        n: d.replace(b"f'a'", b"'a'") for n, d in files.items()
+    }
     assert repo.read("sorted/a.py") == "import os\r\nimport sys\r\n"
     assert (repo.root / "script.py").stat().st_mode & 0o777 == 0o750
     assert (repo.root / "link.py").is_symlink()
@@ -47,12 +54,20 @@ def test_bytes_outside_an_edit_never_change(repo):
 def test_a_staged_fix_joins_unstaged_work_only_where_that_is_safe(repo):
     gap = "x = 1\n" * 5
     repo.commit().write({"far.py": BAD + gap, "same.py": BAD, "needs.py": "import json\n" + gap}).git("add", "-A")
-    unstaged = {"far.py": BAD + gap + "y = 2\n", "same.py": "print(f'b')\n", "needs.py": f"import json\n{gap}print(json)\n"}
+    unstaged = {
+        "far.py": BAD + gap + "y = 2\n",
+        "same.py": "print(f'b')\n",
+        "needs.py": f"import json\n{gap}print(json)\n",
+    }
     index = repo.write(unstaged).git("ls-files", "--stage")
     report = repo.json("fix", "--staged")
     assert {name: repo.read(name) for name in unstaged} == unstaged | {"far.py": GOOD + gap + "y = 2\n"}
     assert (report["exit"], repo.git("ls-files", "--stage")) == (1, index)
-    assert [(f["file"], f["status"]) for f in report["findings"]] == [("far.py", "fixed"), ("needs.py", "left"), ("same.py", "left")]
+    assert [(f["file"], f["status"]) for f in report["findings"]] == [
+        ("far.py", "fixed"),
+        ("needs.py", "left"),
+        ("same.py", "left"),
+    ]
     assert repo.clinic("fix", "--staged").returncode == 1
 
 
@@ -70,7 +85,10 @@ def test_a_file_saved_meanwhile_or_read_only_is_left_alone(repo):
     (repo.root / "c.py").chmod(0o444)
     delivery, repair = fix_in_process(repo, lambda: repo.write({"a.py": BAD + "# saved\n"}))
     assert [repo.read(name) for name in ("a.py", "b.py", "c.py")] == [BAD + "# saved\n", GOOD, BAD]
-    assert delivery.notes == ["a.py was left alone, as it changed while clinic was working.", "c.py was left alone, as it is read-only."]
+    assert delivery.notes == [
+        "a.py was left alone, as it changed while clinic was working.",
+        "c.py was left alone, as it is read-only.",
+    ]
     assert sorted(finding.path for finding in repair.open) == ["a.py", "c.py"]
 
 
@@ -113,6 +131,9 @@ def test_the_next_run_restores_what_a_kill_left_unconfirmed(repo):
 
 def test_two_runs_at_once_take_turns(repo):
     repo.commit({f"a{n}.py": BAD for n in range(10)})
-    runs = [subprocess.Popen([sys.executable, "-m", "clinic", "fix"], cwd=repo.root, stdout=subprocess.DEVNULL) for _ in range(2)]
+    runs = [
+        subprocess.Popen([sys.executable, "-m", "clinic", "fix"], cwd=repo.root, stdout=subprocess.DEVNULL)
+        for _ in range(2)
+    ]
     assert [run.wait() for run in runs] == [0, 0]
     assert {repo.read(f"a{n}.py") for n in range(10)} == {GOOD}

@@ -56,11 +56,18 @@ def test_a_fix_that_breaks_a_file_far_away_is_rejected(repo):
 
 
 def test_two_fixes_that_are_only_wrong_together(repo):
-    repo.write({"a.py": "import os\nimport os\n\nprint(os, f'a', f'b')\n", "ruff.toml": "lint.select = ['F541', 'F821']"})
+    repo.write(
+        {"a.py": "import os\nimport os\n\nprint(os, f'a', f'b')\n", "ruff.toml": "lint.select = ['F541', 'F821']"}
+    )
     with repairing(repo) as repair:
         text = repair.snapshot.text("a.py")
         fixes = [
-            Fix((finding,), (Edit("a.py", at, at + 10, ""), Edit("a.py", finding.start, finding.start + 1, "")), "test", "")
+            Fix(
+                (finding,),
+                (Edit("a.py", at, at + 10, ""), Edit("a.py", finding.start, finding.start + 1, "")),
+                "test",
+                "",
+            )
             for finding, at in zip(repair.open, (0, text.index("import", 1)), strict=True)
         ]
         assert len(repair.attempt(fixes)) == 1
@@ -77,7 +84,7 @@ def test_what_a_syntax_error_or_an_unresolved_import_hid_is_reported_and_not_bla
     )
     with repairing(repo) as repair:
         assert repair.attempt([propose(repair, "a.py", "(:", "():"), propose(repair, "src/a.ts", "lob", "lib")]) == []
-        assert {(finding.rule, finding.line) for finding in repair.open} == {("F841", 2), ("F821", 3), ("TS2322", 2)}
+        assert sorted((f.kind, f.line) for f in repair.open) == [("type", 2), ("undefined-name", 3), ("unused", 2)]
 
 
 def test_a_fix_is_judged_after_its_follow_ups(repo):

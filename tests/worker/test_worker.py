@@ -29,6 +29,11 @@ def workers(monkeypatch):
     shutil.rmtree(folder)
 
 
+@pytest.fixture(autouse=True)
+def ruff_settings(repo):
+    repo.write({"ruff.toml": "lint.select = ['F']"})
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not condition():

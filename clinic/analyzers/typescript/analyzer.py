@@ -101,7 +101,9 @@ class TypeScript:
         def start(documents: Documents) -> LanguageServer:
             return LanguageServer("tsc", [compiler.binary, "--lsp", "--stdio"], documents, LSP_SETTINGS)
 
-        return self._navigators.get(snapshot, compiler, self._setup(snapshot), start)
+        return self._navigators.get(
+            snapshot, self._workspace.view(snapshot).root, compiler, self._setup(snapshot), start
+        )
 
     def close(self) -> None:
         self._backends.close()
@@ -127,7 +129,7 @@ class TypeScript:
         def start(documents: Documents) -> Backend:
             return NativeApi(compiler, documents) if compiler.native else TsServer(compiler, documents)
 
-        return self._backends.get(snapshot, compiler, self._setup(snapshot), start)
+        return self._backends.get(snapshot, self._workspace.view(snapshot).root, compiler, self._setup(snapshot), start)
 
     def _check_project(self, snapshot: Snapshot, config: TsConfig, paths: list[str], checked: Checked) -> set[str]:
         """Add to `checked`, and return the paths that the program does not hold."""

@@ -75,8 +75,17 @@ class TsServer:
                 break
         if info["languageServiceDisabled"] or not info["configFileName"].endswith(".json"):
             raise ClinicError(f"tsserver would not load {config}", f"Run `npx tsc --noEmit -p {config}` and mend it.")
-        errors = self._server.ask("compilerOptionsDiagnostics-full", {"projectFileName": info["configFileName"]})
-        found = [Diagnostic("", (0, 0), (0, 0), row["code"], row["message"]) for row in errors]
+        project = {"projectFileName": info["configFileName"]}
+        general, placed = self._server.ask_all(
+            [
+                ("compilerOptionsDiagnostics-full", project),
+                ("semanticDiagnosticsSync", project | {"file": info["configFileName"]}),
+            ]
+        )
+        found = [
+            Diagnostic("", (0, 0), (0, 0), row["code"], row.get("message") or row["text"])
+            for row in (*general, *placed)
+        ]
         return Program(info["configFileName"], set(info["fileNames"]), found)
 
     def diagnostics(self, program: Program, paths: Sequence[str]) -> list[Diagnostic]:
