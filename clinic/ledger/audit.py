@@ -13,10 +13,12 @@ from clinic.ledger.logs.protocol import Request
 from clinic.ledger.logs.reading import CURE, Log
 from clinic.ledger.prices import Prices, Tiers, charge
 from clinic.ledger.tiers import tier
+from clinic.ledger.unlogged import Sessions
 from clinic.ledger.usage import Usage, total_usage
 
 NOT_WORTH, LARGE = 0.15, 0.40  # Shares of the spend that is eliminable.
 BATCH = 2000
+UNLOGGED = Why("essential", "Claude Code counted it but wrote no line for it")
 
 # Is shown each batch of requests, every request once, with its log. An empty batch ends the log.
 Watcher = Callable[[Log, list[Request]], None]
@@ -45,7 +47,7 @@ class Audit:
         self.logs: list[Log] = []
         self.rereads: list[Reread] = []
         self.duplicates = 0
-        self.sessions: set[str] = set()  # That a transcript covers.
+        self.sessions = Sessions()
         self._sums: dict[tuple[str, Why], Sum] = defaultdict(Sum)
         self._outputs: dict[int, int] = {}  # By the hash of each request's id, which takes less room than the id.
         self._watchers = watchers
@@ -62,8 +64,14 @@ class Audit:
                     self._take(log, batch, threads)
             self.rereads += (reread for reads in threads.values() for reread in reads.often(log.title))
             self._show(log, [])
+            for reader in log.readers.values():
+                self.sessions.own |= reader.own_counts
+        for model, usage in self.sessions.unlogged():  # Many requests in one, so priced at the lowest tier.
+            tiers = self.prices.tiers(model)[-1:]
+            cost = charge(tiers, usage) if tiers else 0.0
+            self._sums[model, UNLOGGED].add(Sum(0, int(not tiers), usage, cost, cost))
         for log, batch in secondhand:  # effort-router restates transcripts, which are the better witness.
-            unheard = [request for request in batch if request.session not in self.sessions]
+            unheard = [request for request in batch if request.session not in self.sessions.logged]
             self.duplicates += len(batch) - len(unheard)
             self._take(log, unheard, {})
         if not any(log.used for log in logs):
@@ -75,15 +83,20 @@ class Audit:
             watcher(log, batch)
 
     def _take(self, log: Log, batch: list[Request], threads: dict[str, Reads]) -> None:
-        groups: dict[tuple[str, Why, str, str], list[Usage]] = defaultdict(list)
+        groups: dict[tuple[str, Why, str, str, str | None], list[Usage]] = defaultdict(list)
         fresh = [request for request in batch if not request.id or self._is_new(request)]
         for request in fresh:
-            groups[request.model, request.why, request.at[:10], request.variant].append(request.usage)
+            session = None
             if step := request.step:
-                self.sessions.add(request.session)
-                threads[step.thread].take(request, step, self.prices)
-        for (model, why, day, variant), usages in groups.items():
-            self._sums[model, why].add(self.priced(model, why, day, variant, usages))
+                session = request.session
+                if step.results or step.thread in threads:
+                    threads[step.thread].take(request, step, self.prices)
+            groups[request.model, request.why, request.at[:10], request.variant, session].append(request.usage)
+        for (model, why, day, variant, session), usages in groups.items():
+            part = self._priced(model, why, day, variant, usages)
+            self._sums[model, why].add(part)
+            if session is not None:
+                self.sessions.add(session, model, part.usage)
         if fresh:
             self._show(log, fresh)
 
@@ -95,15 +108,19 @@ class Audit:
             self._outputs[key] = usage.output
             return True
         self.duplicates += 1
+        if request.step:
+            self.sessions.add(request.session, request.model, usage, copy=True)
         if usage.output > counted:
             self._outputs[key] = usage.output
             kind = request.model, request.why, request.at[:10], request.variant
-            now, then = self.priced(*kind, [usage]), self.priced(*kind, [usage._replace(output=counted)])
+            now, then = self._priced(*kind, [usage]), self._priced(*kind, [usage._replace(output=counted)])
             more = Sum(0, 0, Usage(output=usage.output - counted), now.cost - then.cost, now.projected - then.projected)
             self._sums[request.model, request.why].add(more)
+            if request.step:
+                self.sessions.add(request.session, request.model, more.usage)
         return False
 
-    def priced(self, model: str, why: Why, day: str, variant: str, usages: list[Usage]) -> Sum:
+    def _priced(self, model: str, why: Why, day: str, variant: str, usages: list[Usage]) -> Sum:
         if not (tiers := self.prices.tiers(model, "", day, variant)):
             return Sum(len(usages), len(usages), total_usage(usages))
         total = total_usage(usages)
@@ -148,9 +165,8 @@ class Audit:
 
     def own_total(self) -> float | None:
         """What Claude Code says that these sessions cost, if it says so for all that was read."""
-        totals = {s: cost for log in self.logs for r in log.readers.values() for s, cost in r.own_totals.items()}
         alone = len({kind for log in self.logs if log.used for kind in log.readers}) == 1
-        return sum(totals.values()) if totals and alone and self.sessions <= totals.keys() else None
+        return self.sessions.own_total() if alone else None
 
 
 def _batches(requests: Iterator[Request]) -> Iterator[list[Request]]:

@@ -1,6 +1,5 @@
 """The baseline: one top-tier call for each file with a verified fix, carrying that whole file and its findings."""
 
-import hashlib
 from collections import defaultdict
 
 from clinic.ledger.entries import Credit
@@ -21,7 +20,7 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
         (item, item.applied) for item in outcome.items if item.applied and not item.left and not item.applied.follow_up
     ]
     known = Ledger(outcome.project).ids(Credit) if fixed else set()
-    fresh = [(item, applied) for item, applied in fixed if credit_id(item) not in known]
+    fresh = [(item, applied) for item, applied in fixed if item.id not in known]
     by_file = defaultdict(list)
     for item, applied in fresh:
         if not applied.fix.native:
@@ -31,7 +30,7 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
     }
     credits = [
         Credit(
-            id=credit_id(item),
+            id=item.id,
             lane="native" if applied.fix.native else applied.fix.lane,
             by=applied.fix.by,
             rule=item.finding.rule,
@@ -41,12 +40,6 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
         for item, applied in fresh
     ]
     return credits, len(fixed) - len(fresh)
-
-
-def credit_id(item: Item) -> str:
-    """A hash, since the ledger holds no source text."""
-    identity = "\0".join([item.id, item.finding.path, item.finding.rule, item.finding.code.strip()])
-    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:20]
 
 
 def baseline_usage(outcome: Outcome, path: str, fixed: list[tuple[Item, Applied]]) -> Usage:

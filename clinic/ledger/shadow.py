@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from clinic.capping import cap
 from clinic.ledger.buckets import guess
 from clinic.ledger.context import Context, tiers_of
 from clinic.ledger.logs.protocol import Request, Step
@@ -146,8 +147,6 @@ def _effort(thread: list[Past], replay: Replay) -> None:
 
 
 def _cap(thread: list[Past], replay: Replay) -> None:
-    from clinic.agent.cap import cap
-
     def cut(past: Past) -> int:
         sizes = [len(result.output) - len(cap(result.output)) for result in past.step.results if result.output]
         if shortened := [size for size in sizes if size > 0]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from clinic.ledger.audit import LARGE, NOT_WORTH, Audit, Sum
+from clinic.ledger.audit import LARGE, NOT_WORTH, UNLOGGED, Audit, Sum
 from clinic.ledger.context import OFTEN, tiers_of
 from clinic.ledger.logs.protocol import Request
 from clinic.ledger.logs.reading import Log
@@ -70,6 +70,7 @@ def as_data(audit: Audit, shadow: Shadow | None, explained: Explained | None) ->
         "verdict": audit.verdict(),
         "estimated": bool(guessed.calls),
         "estimatedCalls": guessed.calls,
+        "unlogged": dollars(audit.sum(lambda model, why: why is UNLOGGED).cost),
         "claudeCodeTotal": dollars(audit.own_total()),
         "rereads": [
             {"file": path, "log": log, "reads": reads, "repeatedTokens": tokens, "cost": dollars(cost)}
@@ -206,11 +207,14 @@ def _remarks(data: Data, paint: Paint) -> Iterator[str]:
         yield from (printable(f"  {row['log']}: {row['reason']}") for row in data["skipped"][:SHOWN])
         yield from _more(len(data["skipped"]) - SHOWN, paint)
     yield from map(note, data["caveats"])
+    if data["unlogged"]:
+        unlogged = money(data["unlogged"])
+        yield note(f"the spend includes {unlogged} that Claude Code counted but wrote no line for, such as compaction.")
     if (own := data["claudeCodeTotal"]) is not None:
         if abs(own - data["spend"]) < 0.0001:
             yield paint("dim", "Claude Code's own total for these sessions agrees.")
         else:
-            yield note(f"Claude Code's own total is {money(own)}. Some requests, such as compaction, leave no line.")
+            yield note(f"Claude Code's own total for these sessions, at its own prices, is {money(own)}.")
     yield paint("dim", f"Prices: {printable(data['prices'])}; as on the day of each call, where the log has it.")
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from clinic import __version__
 from clinic.ledger.receipt import Receipt
 from clinic.outcome import Item
-from clinic.records import Applied
+from clinic.records import Applied, Finding
 from clinic.report.report import Report
 from clinic.report.words import dollars
+from clinic.workspace.snapshot import Snapshot
 
 FORMAT_VERSION = "1"
 
@@ -61,6 +62,7 @@ def as_data(report: Report) -> dict[str, Any]:
 
 def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
     finding, advice, doubt = report.placed(item), report.advice.get(item.id), item.doubt if item.left else None
+    end = _end(finding, report.outcome.before if finding is item.finding else report.outcome.after)
     mask = partial(report.mask, path=finding.path)
     snippet, start = (advice.snippet, advice.start_line) if advice else (mask(finding.code)[:2000], finding.line)
     return {
@@ -73,6 +75,8 @@ def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
         "file": finding.path,
         "line": finding.line,
         "col": finding.col,
+        "endLine": end[0],
+        "endCol": end[1],
         "cell": finding.cell,
         "lane": item.lane if item.applied or item.left else "local",
         "status": report.status(item),
@@ -86,6 +90,12 @@ def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
         "note": mask(doubt.note) if doubt else None,
         "candidates": [mask(candidate) for candidate in doubt.candidates] if doubt else [],
     }
+
+
+def _end(finding: Finding, snapshot: Snapshot) -> tuple[int, int] | tuple[None, None]:
+    if finding.cell is not None or finding.path not in snapshot.files:
+        return None, None
+    return snapshot.source(finding.path).position(finding.end)
 
 
 def _fix(report: Report, applied: Applied) -> dict[str, Any]:

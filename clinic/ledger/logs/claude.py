@@ -8,7 +8,8 @@ from msgspec.json import Decoder
 
 from clinic.ledger.logs.api import ApiUsage
 from clinic.ledger.logs.conversation import WORDS, Action, Conversation, describe
-from clinic.ledger.logs.protocol import Reader, Request, Result
+from clinic.ledger.logs.protocol import Count, OwnCount, Reader, Request, Result
+from clinic.ledger.usage import Usage
 
 EMPTY = Raw(b"{}")
 SEARCHES = ("Grep", "Glob", "LS")
@@ -43,6 +44,19 @@ class Message(Struct, gc=False):
     content: str | list[Block] | None = None
 
 
+class ModelUsage(Struct, rename="camel", gc=False):
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    hour: Count = field(default=0, name="cacheCreationEphemeral1hInputTokens")
+    web_search_requests: Count = 0
+
+    def counts(self) -> Usage:
+        cache = self.cache_read_input_tokens, max(self.cache_creation_input_tokens - self.hour, 0), self.hour
+        return Usage(self.input_tokens, self.output_tokens, *cache, self.web_search_requests)
+
+
 class Line(Struct, rename="camel", gc=False):
     type: str
     message: Message | None = None
@@ -58,6 +72,8 @@ class Line(Struct, rename="camel", gc=False):
     attribution_skill: str | None = None
     attribution_agent: str | None = None
     total: float | None = field(default=None, name="totalCostUSD")
+    start_time: float = 0
+    model_usage: dict[str, ModelUsage] | None = None
     payload: None = None  # A line with either of these belongs to another format.
     usage: None = None
 
@@ -99,8 +115,9 @@ class ClaudeCode(Reader):
             raise ValueError("it is a reply without `usage`")
         if record.type == "user" and message:
             self._heard(record, message.content or "")
-        elif record.total is not None:
-            self.own_totals[record.session_id] = record.total
+        elif record.total is not None and record.model_usage:
+            models = {model: used.counts() for model, used in record.model_usage.items()}
+            self.own_counts[record.session_id] = OwnCount(record.start_time, record.total, models)
         return None
 
     def finish(self) -> Iterator[Request]:
@@ -144,8 +161,7 @@ class ClaudeCode(Reader):
         for block in results:
             action = thread.calls.pop(block.tool_use_id, None)
             if action and action.kind == "read":
-                text = _text(block.content)
-                thread.results.append(Result(len(text), path=action.target, part=action.old))
+                thread.results.append(Result(len(_text(block.content)), path=action.target, part=action.old))
             elif action is None or action.kind == "command":
                 text = _text(block.content)
                 thread.results.append(Result(len(text), output=text))

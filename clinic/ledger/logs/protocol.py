@@ -53,6 +53,14 @@ class Request(Struct, gc=False):
     step: Step | None = None
 
 
+class OwnCount(Struct):
+    """What the tool itself says that a session used."""
+
+    started: float  # A fork has its parent's.
+    cost: float
+    models: dict[str, Usage]
+
+
 class Reader:
     """One format. A new one is made for each file."""
 
@@ -61,7 +69,7 @@ class Reader:
     caveat: ClassVar[str] = ""
 
     def __init__(self) -> None:
-        self.own_totals: dict[str, float] = {}  # What the tool itself says that each session cost.
+        self.own_counts: dict[str, OwnCount] = {}  # By session.
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
