@@ -1,3 +1,22 @@
-from clinic.fixers.protocol import Fixer
+"""The fixers for TypeScript and checked JavaScript, from the strongest evidence to the weakest."""
 
-FIXERS: dict[str, Fixer] = {}
+from clinic.fixers.protocol import Fixer
+from clinic.fixers.typescript import awaits, imports, modifiers, names, paths, prefixes, unused
+
+FIXERS: dict[str, Fixer] = {
+    "extension": paths.extension,
+    "moved-module": paths.moved_module,
+    "missing-package": paths.missing_package,
+    "type-only": modifiers.type_only,
+    "override": modifiers.override,
+    "const-to-let": modifiers.const_to_let,
+    "missing-await": awaits.missing_await,
+    "receiver": prefixes.receiver,
+    "module-prefix": prefixes.module_prefix,
+    "missing-import": imports.project_import,
+    "misspelt-name": names.misspelt_name,
+    "misspelt-member": names.misspelt_member,
+    "package-import": imports.package_import,
+    "unused-import": unused.unused_import,
+    "unused-variable": unused.unused_variable,
+}

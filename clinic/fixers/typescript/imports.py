@@ -1,0 +1,84 @@
+"""Adds the import that an undefined name lacks."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from clinic.fixers.protocol import Context
+from clinic.fixers.typescript.modules import Export, modules_of
+from clinic.fixers.typescript.prefixes import could_be_member
+from clinic.fixers.typescript.sources import Choice, choose, routes
+from clinic.fixers.typescript.style import Style
+from clinic.fixers.typescript.usage import Usage, usage_of, usages
+from clinic.records import Doubt, Finding, Fix, Kind
+
+# An undefined name has the type `any`, which hides every error in what is done with it.
+HIDDEN = frozenset({Kind.TYPE, Kind.MEMBER, Kind.KEYWORD, Kind.AWAIT})
+
+
+@dataclass(frozen=True)
+class Plan:
+    usage: Usage
+    choice: Choice
+    export: Export
+    type_only: bool
+
+
+_plans: WeakKeyDictionary[Context, dict[tuple[str, str, bool], Plan | Doubt | None]] = WeakKeyDictionary()
+
+
+def project_import(context: Context, finding: Finding) -> Fix | Doubt | None:
+    return _import(context, finding, packages=False)
+
+
+def package_import(context: Context, finding: Finding) -> Fix | Doubt | None:
+    return _import(context, finding, packages=True)
+
+
+def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt | None:
+    usage = usage_of(context, finding)
+    plan = _plan(context, usage, packages) if usage else None
+    if not isinstance(plan, Plan):
+        return plan
+    if could_be_member(context, finding):
+        return None
+    # Names from one module go in together, so that they share a statement.
+    others = (_plan(context, other, packages) for other in usages(context, finding.path).values())
+    group = [one for one in others if isinstance(one, Plan) and _key(one) == _key(plan)]
+    names = [(one.usage.name, one.export) for one in group]
+    edits = Style(modules_of(context), finding.path).add(plan.export.module, names, type_only=plan.type_only)
+    findings = tuple(found for one in group for found in one.usage.findings)
+    by, hidden = "package-import" if packages else "missing-import", HIDDEN if plan.choice.certain else frozenset()
+    return Fix(findings, tuple(edits), by, plan.choice.reason, uncovers=hidden)
+
+
+def _key(plan: Plan) -> object:
+    return plan.export.module, plan.type_only, plan.choice.certain
+
+
+def _plan(context: Context, usage: Usage, packages: bool) -> Plan | Doubt | None:
+    known, key = _plans.setdefault(context, {}), (usage.findings[0].path, usage.name, packages)
+    if key not in known:
+        choice = choose(context, usage, packages=packages)
+        known[key] = _route(context, usage, choice) if isinstance(choice, Choice) else choice
+    return known[key]
+
+
+def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
+    modules, path, candidate = modules_of(context), usage.findings[0].path, choice.candidate
+    erased = not usage.at_run_time or modules.kinds(candidate.origin) == {"type"}
+    habit = candidate.marked or not candidate.importers or modules.keeps_imports(path)
+    type_only = erased and bool(habit) and Style(modules, path).marks_types
+    used = {modules.target(path, statement.specifier) for statement in modules.outline(path).imports}
+    # A barrel that passes this file on is for those outside it.
+    options = sorted(
+        routes(path, candidate),
+        key=lambda export: (
+            export.module not in used,
+            export != candidate.origin and path in modules.loaded_by(export.module),
+        ),
+    )
+    for export in options:
+        if erased or not modules.closes_cycle(path, export.module):
+            return Plan(usage, choice, export, type_only)
+    source = Style(modules, path).specifier(candidate.origin.module)
+    return Doubt(f"Importing `{usage.name}` would make a cycle of imports.", (f"import from {source}",))

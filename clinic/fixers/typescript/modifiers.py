@@ -1,0 +1,70 @@
+"""Keywords that the compiler asks for by name: `type`, `override` and `let`."""
+
+from clinic.fixers.protocol import Context
+from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript.modules import modules_of
+from clinic.records import Doubt, Finding, Fix
+
+NEEDS_TYPE = ("TS1205", "TS1444", "TS1446", "TS1448", "TS1484", "TS1485")
+NEEDS_OVERRIDE = ("TS4114", "TS4115", "TS4116")
+BEFORE_OVERRIDE = ("decorator", "comment", "declare", "accessibility_modifier", "static", "abstract")
+
+
+def type_only(context: Context, finding: Finding) -> Fix | None:
+    if finding.rule not in NEEDS_TYPE:
+        return None
+    path, node = finding.path, tree.node_of(context, finding)
+    statement = tree.above(node, "import_statement", "export_statement")
+    if not statement:
+        return None
+    inside = range(tree.start(statement), tree.end(statement))
+    findings = tuple(other for other in context.findings[path] if other.rule in NEEDS_TYPE and other.start in inside)
+    items = tree.find(statement, "import_specifier", "export_specifier")
+    flagged = [item for item in items if any(tree.start(item) <= other.start < tree.end(item) for other in findings)]
+    clause = tree.parts(statement.find(kind="import_clause"))
+    if len(clause) < 2 and flagged == items:
+        edits = [tree.insert(path, tree.end(statement.children()[0]), " type")]
+    else:
+        edits = [tree.insert(path, tree.start(item), "type ") for item in flagged]
+    return Fix(findings, tuple(edits), "type-only", "it names only a type") if edits else None
+
+
+def override(context: Context, finding: Finding) -> Fix | None:
+    if finding.rule not in NEEDS_OVERRIDE:
+        return None
+    node = tree.node_of(context, finding)
+    members = (
+        outer for outer in (node, *node.ancestors()) if tree.parent_kind(outer) in ("class_body", "formal_parameters")
+    )
+    member = next(members, None)
+    if not member:
+        return None
+    at = next(child for child in member.children() if child.kind() not in BEFORE_OVERRIDE)
+    edit = tree.insert(finding.path, tree.start(at), "override ")
+    return Fix((finding,), (edit,), "override", "the base class has this member")
+
+
+def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
+    if finding.rule != "TS2588":
+        return None
+    path, node = finding.path, tree.node_of(context, finding)
+    declared = scopes.declaration_of(path, context.snapshot.text(path), node)
+    if not declared or declared.owner.kind() not in ("variable_declarator", "for_in_statement"):
+        return None
+    statement = declared.owner if declared.owner.kind() == "for_in_statement" else declared.owner.ancestors()[0]
+    keyword = statement.field("kind")
+    if not keyword or keyword.text() != "const":
+        return None
+    assignment = node.ancestors()[0]
+    condition = assignment.kind() == "assignment_expression" and tree.parent_kind(assignment) in (
+        "parenthesized_expression",
+        "binary_expression",
+        "ternary_expression",
+    )
+    if condition:
+        return Doubt("This assignment may be meant as a comparison.", ("===", "let"))
+    if (declared.name.isupper() and len(declared.name) > 1) or declared.name in modules_of(context).outline(
+        path
+    ).exports.values():
+        return Doubt(f"`{declared.name}` looks meant to stay constant, so the assignment may be the fault.", ("let",))
+    return Fix((finding,), (tree.replace(path, keyword, "let"),), "const-to-let", "it is assigned again")

@@ -1,0 +1,151 @@
+"""Corrects misspelt names, members, keys and imported names."""
+
+import re
+from collections.abc import Iterable
+
+from ast_grep_py import SgNode
+
+from clinic.fixers.protocol import Context
+from clinic.fixers.spelling import Gap, Near, ranked, sole
+from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript.modules import modules_of
+from clinic.fixers.typescript.usage import Usage, usage_of, usages
+from clinic.records import Doubt, Edit, Finding, Fix, Kind
+
+SUGGESTION = re.compile(r"Did you mean (?:to write )?'([\w$#]+)'\?")
+GLOBALS = re.findall(
+    r"\w+",
+    """undefined null true false this console window document process Promise Object Array String Number Boolean Symbol
+    Error TypeError Math JSON Date RegExp Infinity Record Partial string number boolean unknown never void parseInt
+    parseFloat setTimeout clearTimeout setInterval clearInterval arguments globalThis""",
+)
+REASONS = {
+    Gap.SLIP: "one slip of the fingers from `{}`, and from nothing else",
+    Gap.STYLE: "`{}` is the same words in another case",
+    Gap.LETTER: "`{}` is one letter away",
+    Gap.VARIANT: "`{}` is one letter away",
+}
+
+
+def misspelt_name(context: Context, finding: Finding) -> Fix | Doubt | None:
+    usage = usage_of(context, finding)
+    if not usage:
+        return None
+    path, node = finding.path, tree.node_of(context, finding)
+    seen = scopes.visible(path, context.snapshot.text(path), finding.start)
+    local = {name: one for name, one in seen.items() if _could_be_meant(one, node)}
+    nears = ranked(usage.name, [*local, *(name for name in _suggested(finding) if name not in seen)])
+    if not nears and node.kind() != "shorthand_property_identifier":
+        nears = ranked(usage.name, GLOBALS)
+    if not nears:
+        return None
+    idle = {near.name for near in nears if near.name in local and _is_idle(local[near.name])}
+    tied = [near for near in nears if near.gap == nears[0].gap]
+    nears = (
+        [near for near in nears if near.name in idle or near not in tied] if idle & {n.name for n in tied} else nears
+    )
+    name = sole(nears, Gap.LETTER if nears[0].name in idle and len(usage.name) > 4 else Gap.STYLE)
+    if not name or context.in_progress or not _is_typo(context, usage, nears[0], idle=name in idle):
+        return _doubt(usage.name, nears)
+    reason = REASONS[nears[0].gap].format(name) + ", which nothing else uses" * (name in idle and nears[0].gap > 0)
+    return Fix((finding,), (tree.replace(path, node, name),), "misspelt-name", reason)
+
+
+def _could_be_meant(declared: scopes.Declaration, node: SgNode) -> bool:
+    """Not a variable whose own value is still being worked out."""
+    owner, offset = declared.owner, tree.start(node)
+    unready = owner.kind() == "variable_declarator" and offset < tree.end(owner)
+    deferred = tree.above(node, *tree.FUNCTIONS) != tree.above(owner, *tree.FUNCTIONS)
+    return declared.serves(as_type=node.kind() == "type_identifier") and (deferred or not unready)
+
+
+def _is_idle(declared: scopes.Declaration) -> bool:
+    exported = any(outer.kind() == "export_statement" for outer in declared.owner.ancestors()[:2])
+    return not exported and not declared.uses
+
+
+def _is_typo(context: Context, usage: Usage, near: Near, *, idle: bool) -> bool:
+    written = usage.name
+    if near.gap is Gap.STYLE and (written[0] != near.name[0] or written.isupper() != near.name.isupper()):
+        return idle and not usage.looks_local  # `user` beside `User` is a value of that type.
+    if near.gap is Gap.LETTER and (written[0] != near.name[0] or _is_a_real_name(context, written)):
+        return False
+    return idle or (len(usage.nodes) <= 2 and not _is_a_real_name(context, written))
+
+
+def _is_a_real_name(context: Context, written: str) -> bool:
+    """Whether the project declares something by it, so that it is no typo."""
+    word = re.escape(written)
+    keyword = rf"\b(?:const|let|var|function|class|interface|type|enum|get)\s+{word}(?![\w$])"
+    member = (
+        rf"(?m:^)[ \t]*(?:(?:public|private|protected|readonly|static|async) )*{word}(?:\?:|\(.*\)(?::.*)? \{{|:.*;)"
+    )
+    return bool(modules_of(context).containing(written, f"{keyword}|{member}"))
+
+
+def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
+    attribute = finding.rule in ("TS2322", "TS2769") and _suggested(finding)
+    if finding.kind not in (Kind.MEMBER, Kind.KEYWORD, Kind.EXPORT) and not attribute:
+        return None
+    node = tree.node_of(context, finding)
+    written = node.text()
+    if "identifier" not in node.kind() or tree.parent_kind(node) == "import_clause" or len(written) < 3:
+        return None
+    if attribute and tree.parent_kind(node) != "jsx_attribute":
+        return None
+    nears = ranked(written, {*_members(context, finding, node), *_suggested(finding)})
+    if not nears:
+        return None
+    # Nobody is about to add a member to a library's type, so a wider gap will do there.
+    closed = any(place.path not in context.snapshot.files for place in finding.related if place.rule == "TS2728")
+    closed = closed and nears[0].name in _suggested(finding) and nears[0].name[:3] == written[:3] and len(written) > 4
+    name = sole(nears, Gap.VARIANT if closed else Gap.STYLE)
+    changes_kind = name and nears[0].gap is Gap.STYLE and written[0] != name[0] and finding.kind is Kind.EXPORT
+    if not name or changes_kind or (not closed and (context.in_progress or _is_a_real_name(context, written))):
+        return _doubt(written, nears)
+    findings, edits = _renamed(context, finding, node, name)
+    return Fix(findings, tuple(edits), "misspelt-member", REASONS[nears[0].gap].format(name))
+
+
+def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
+    modules, path = modules_of(context), finding.path
+    statement = tree.above(node, "import_statement", "export_statement")
+    specifier = tree.text(statement, "source")[1:-1]
+    if specifier and (module := modules.resolve(path, specifier)):
+        return modules.exported(module)
+    navigator = context.navigator(path)
+    symbols = navigator.completions(context.snapshot, path, finding.start) if navigator else []
+    return (symbol.name for symbol in symbols)
+
+
+def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tuple[tuple[Finding, ...], list[Edit]]:
+    """A shorthand is two names, of which only the one that was looked up is known to be wrong."""
+    path, written = finding.path, node.text()
+    declared = next((one for one in scopes.declarations(path, context.snapshot.text(path)) if one.node == node), None)
+    if declared:
+        waiting = usages(context, path).get(name)
+        taken = any(
+            one.name in (name, written)
+            for one in scopes.declarations(path, context.snapshot.text(path))
+            if one is not declared
+        )
+        plain = all(
+            use.kind() in tree.NAMES[:2] and tree.parent_kind(use) != "export_specifier" for use in declared.uses
+        )
+        if plain and not taken:
+            edits = [tree.replace(path, use, name) for use in (node, *declared.uses)]
+            return (finding, *(waiting.findings if waiting else ())), edits
+        name = f"{name} as {written}" if declared.owner.kind() == "import_specifier" else f"{name}: {written}"
+    elif node.kind() == "shorthand_property_identifier":
+        name = f"{name}: {written}"
+    elif (item := tree.holder(node, "name", "export_specifier")) and not item.field("alias"):
+        name = f"{name} as {written}" if modules_of(context).containing(written, "import")[1:] else name
+    return (finding,), [tree.replace(path, node, name)]
+
+
+def _suggested(finding: Finding) -> list[str]:
+    return SUGGESTION.findall(finding.message)
+
+
+def _doubt(written: str, nears: list[Near]) -> Doubt:
+    return Doubt(f"`{written}` resembles another name, but not enough to be sure.", tuple(n.name for n in nears[:5]))

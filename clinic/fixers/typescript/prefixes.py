@@ -1,0 +1,121 @@
+"""Puts back the `this.`, class or module that a name is reached through."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from clinic.fixers.protocol import Context
+from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript.modules import Export, modules_of
+from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING
+from clinic.fixers.typescript.sources import Choice, choose
+from clinic.fixers.typescript.usage import Usage, member_after, usage_of
+from clinic.records import Doubt, Edit, Finding, Fix
+
+INSTANCE, STATIC = "TS2663", "TS2662"
+OWN_THIS = tuple(kind for kind in tree.FUNCTIONS if kind != "arrow_function")
+MEMBERS = (*OWN_THIS, "public_field_definition", "class_static_block")
+
+
+def receiver(context: Context, finding: Finding) -> Fix | Doubt | None:
+    if finding.rule == "TS2576":
+        return _static_member(context, finding)
+    usage = usage_of(context, finding)
+    if not usage or not (full := could_be_member(context, finding)):
+        return None
+    node = tree.node_of(context, finding)
+    member = tree.above(node, *MEMBERS) or node
+    inside = [other for other in usage.nodes if tree.above(other, *MEMBERS) == member]
+    imported = choose(context, usage, packages=False)
+    if isinstance(imported, Choice):
+        source = f"import from {imported.candidate.origin.module}"
+        return Doubt(f"`{usage.name}` could be a member or an import.", (full, source))
+    if _was_a_variable(context, usage, full, member, inside):
+        return Doubt(f"`{usage.name}` reads like a variable whose declaration is missing.", (full,))
+    return Fix((finding,), (_qualified(finding.path, node, full),), "receiver", "the class has this member")
+
+
+def could_be_member(context: Context, finding: Finding) -> str | None:
+    """The undefined name as a member of the class around it."""
+    node = tree.node_of(context, finding)
+    name, member = node.text(), tree.above(node, *MEMBERS)
+    # A method that wraps a function of its own name would come to call itself.
+    if not member or node.kind() == "type_identifier" or tree.text(member, "name").lstrip("#") == name:
+        return None
+    body = member.parent()
+    if finding.rule == STATIC:
+        return tree.quoted(finding.message)[-1]
+    if not body or body.kind() not in ("class_body", "object"):
+        return None
+    # The compiler says so only for a class's public names, and only until it has made ten suggestions.
+    own = {tree.text(other, "name") or tree.text(other, "key") for other in tree.parts(body)}
+    used = {tree.text(access, "property") for access in body.find_all(pattern="this.$A")}
+    if finding.rule == INSTANCE or name in own | used:
+        return f"this.{name}"
+    return f"this.#{name}" if f"#{name}" in own else None
+
+
+def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, inside: list[SgNode]) -> bool:
+    """A function that says both `this.x` and `x` means two things, and so may a class that has such locals."""
+    if any(tree.holder(node, "function", "call_expression") for node in inside):
+        return False
+    accesses = [node for node in tree.find(member, "member_expression") if node.text() == full]
+    stores = [node.ancestors()[0] for node in accesses if tree.is_assigned(node)]
+    if any(tree.mentions(store, usage.name) for store in stores):
+        return True
+    path = usage.findings[0].path
+    elsewhere = scopes.declarations(path, context.snapshot.text(path))
+    is_local = any(one.name == usage.name and one.owner.kind() == "variable_declarator" for one in elsewhere)
+    return len(inside) > 1 and (bool(accesses) or is_local or full.startswith("this.#"))
+
+
+def _static_member(context: Context, finding: Finding) -> Fix | None:
+    access = tree.node_of(context, finding).ancestors()[0]
+    owner = access.field("object")
+    if not owner or owner.kind() != "this":
+        return None
+    edit = tree.replace(finding.path, access, re.sub(r"<.*>", "", tree.quoted(finding.message)[-1]))
+    return Fix((finding,), (edit,), "receiver", "the member is static")
+
+
+def module_prefix(context: Context, finding: Finding) -> Fix | Doubt | None:
+    usage = usage_of(context, finding)
+    if not usage or usage.assigned or usage.looks_local:
+        return None
+    holders = _namespaces_with(context, usage)
+    if len(holders) != 1:
+        options = tuple(f"{holder}.{usage.name}" for holder in holders)
+        return Doubt(f"Several modules have `{usage.name}`.", options) if holders else None
+    full, imported = f"{holders[0]}.{usage.name}", choose(context, usage, packages=False)
+    habit = re.search(rf"(?<![\w$.]){re.escape(full)}(?![\w$])", context.snapshot.text(finding.path))
+    if not habit and (isinstance(imported, Doubt) or (imported and imported.candidate.importers)):
+        return None
+    if any(tree.parent_kind(node) == "export_specifier" for node in usage.nodes):
+        return None
+    edits = tuple(_qualified(finding.path, node, full) for node in usage.nodes)
+    return Fix(usage.findings, edits, "module-prefix", f"this file reaches its module as `{holders[0]}`")
+
+
+def _namespaces_with(context: Context, usage: Usage) -> list[str]:
+    """The modules that the file imports only as a whole, and that have the name."""
+    modules, path = modules_of(context), usage.findings[0].path
+    bindings = [binding for statement in modules.outline(path).imports for binding in statement.bindings]
+    picked = {one.specifier for one in bindings if one.imported not in (DEFAULT, EVERYTHING)}
+    found = []
+    for binding in (one for one in bindings if one.specifier not in picked):
+        module = modules.target(path, binding.specifier)
+        if modules.holds(module):
+            has_it = binding.imported == EVERYTHING and bool(modules.origin(Export(module, usage.name)))
+        else:
+            uses = tree.mentions(tree.root_of(context, path), binding.local)
+            use = next((use for use in uses if member_after(use)), None)
+            navigator = context.navigator(path) if use else None
+            members = navigator.completions(context.snapshot, path, tree.end(use) + 1) if navigator and use else []
+            has_it = any(member.name == usage.name for member in members)
+        found += [binding.local] * has_it
+    return found
+
+
+def _qualified(path: str, node: SgNode, full: str) -> Edit:
+    shorthand = node.kind() == "shorthand_property_identifier"
+    return tree.replace(path, node, f"{node.text()}: {full}" if shorthand else full)

@@ -1,0 +1,93 @@
+"""Which names a file declares, and where each can be seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ast_grep_py import SgNode
+
+from clinic.code import syntax
+from clinic.fixers.typescript import tree
+
+BLOCKS = ("statement_block", "program", "for_statement", "switch_body")
+TYPES = ("interface_declaration", "type_alias_declaration", "type_parameter")
+BOTH = (*tree.CLASSES, "enum_declaration", "internal_module")
+IMPORTS = ("import_specifier", "namespace_import", "import_clause", "import_require_clause")
+PARAMETERS = ("required_parameter", "optional_parameter")
+NAMED = (*(kind for kind in tree.FUNCTIONS if kind != "method_definition"), *TYPES, *BOTH, "function_signature")
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    name: str
+    node: SgNode  # The name.
+    owner: SgNode  # The declarator, parameter, function or the like.
+    scope: SgNode
+
+    def is_seen_from(self, offset: int) -> bool:
+        return tree.start(self.scope) <= offset < tree.end(self.scope) or self.scope.kind() == "program"
+
+    def serves(self, *, as_type: bool) -> bool:
+        kind = self.owner.kind()
+        return kind in BOTH or kind in IMPORTS or (kind in TYPES) == as_type
+
+    @property
+    def uses(self) -> list[SgNode]:
+        """Uses of an inner name that hides this one count too."""
+        return [node for node in tree.mentions(self.scope, self.name) if node != self.node]
+
+
+@lru_cache(maxsize=64)
+def declarations(path: str, code: str) -> list[Declaration]:
+    kinds = ("variable_declarator", "catch_clause", "for_in_statement", *PARAMETERS, *NAMED, *IMPORTS)
+    root = syntax.parse(path, code)
+    return [
+        Declaration(name.text(), name, owner, scope or root)
+        for owner in tree.find(root, *kinds)
+        for pattern, scope in _declared(owner)
+        for name in bound(pattern)
+    ]
+
+
+def visible(path: str, code: str, offset: int) -> dict[str, Declaration]:
+    """The innermost declaration of each name."""
+    seen = (one for one in declarations(path, code) if one.is_seen_from(offset))
+    return {one.name: one for one in sorted(seen, key=lambda one: tree.start(one.scope))}
+
+
+def declaration_of(path: str, code: str, node: SgNode) -> Declaration | None:
+    return visible(path, code, tree.start(node)).get(node.text()) if node.kind() in tree.NAMES else None
+
+
+def bound(pattern: SgNode | None) -> Iterator[SgNode]:
+    """The names that a pattern binds."""
+    if not pattern:
+        return
+    kind = pattern.kind()
+    if kind in ("identifier", "type_identifier", "shorthand_property_identifier_pattern"):
+        yield pattern
+    elif kind in ("pair_pattern", "assignment_pattern", "object_assignment_pattern"):
+        yield from bound(pattern.field("value") or pattern.field("left"))
+    elif kind in ("object_pattern", "array_pattern", "rest_pattern"):
+        for part in tree.parts(pattern):
+            yield from bound(part)
+
+
+def _declared(owner: SgNode) -> Iterator[tuple[SgNode | None, SgNode | None]]:
+    kind = owner.kind()
+    if kind == "variable_declarator":
+        hoisted = tree.parent_kind(owner) == "variable_declaration"
+        yield owner.field("name"), tree.above(owner, *(tree.FUNCTIONS if hoisted else BLOCKS))
+    elif kind in (*PARAMETERS, "type_parameter"):
+        yield owner.field("pattern") or owner.field("name"), owner.ancestors()[1]
+    elif kind in ("catch_clause", "arrow_function"):
+        yield owner.field("parameter"), owner
+    elif kind == "for_in_statement":
+        yield owner.field("left") if owner.field("kind") else None, owner
+    elif kind == "import_specifier":
+        yield owner.field("alias") or owner.field("name"), None
+    elif kind in IMPORTS:
+        yield next((part for part in tree.parts(owner) if part.kind() == "identifier"), None), None
+    else:
+        expression = kind in ("class", "function_expression", "generator_function")
+        yield owner.field("name"), owner if expression else tree.above(owner, *BLOCKS)

@@ -1,0 +1,228 @@
+"""Where an undefined name could be imported from, and how strong the evidence is."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from clinic.code.projects import node_dependencies, node_packages, package_name
+from clinic.fixers.protocol import Context
+from clinic.fixers.typescript import scopes
+from clinic.fixers.typescript.modules import Export, Modules, closeness, is_test, modules_of, stem_of
+from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, outline
+from clinic.fixers.typescript.style import BUILTINS, Style, is_builtin
+from clinic.fixers.typescript.usage import Usage
+from clinic.records import Doubt
+from clinic.source import splice
+
+MOST_PRECEDENTS = 40
+TOOLING = {"typescript", "tslib", "@types/node"}
+
+
+@dataclass
+class Candidate:
+    """One definition, and the files that import it under the name, each with the module that it goes through."""
+
+    origin: Export
+    importers: dict[str, Export] = field(default_factory=dict)
+    marked: int = 0  # How many of them say `type`.
+
+
+@dataclass(frozen=True)
+class Choice:
+    candidate: Candidate
+    reason: str
+    certain: bool = False  # A type error that appears with the import was there all along.
+
+
+def choose(context: Context, usage: Usage, *, packages: bool) -> Choice | Doubt | None:
+    """From the project's own evidence, or else, with `packages`, from Node and the dependencies."""
+    modules, path = modules_of(context), usage.findings[0].path
+    if usage.assigned:
+        return None
+    found = {origin: Candidate(origin) for origin in _definitions(modules, path, usage)}
+    _add_precedents(modules, path, usage.name, found)
+    fitting = [candidate for candidate in found.values() if _fits(modules, candidate.origin, usage)]
+    if packages or not fitting:
+        return _from_package(context, usage) if packages and not fitting else None
+    if any(candidate.importers for candidate in fitting):
+        answer = _by_precedent(modules, path, usage, fitting)
+    else:
+        answer = _by_definition(context, usage, fitting)
+    if isinstance(answer, Choice) and _may_be_local(modules, path, usage, answer.candidate):
+        note = f"`{usage.name}` reads like a variable whose declaration is missing."
+        return _doubt(modules, path, note, [answer.candidate.origin])
+    return answer
+
+
+def _definitions(modules: Modules, path: str, usage: Usage) -> list[Export]:
+    name, found = usage.name, []
+    word = re.escape(name)
+    declares = rf"\b(?:function[\s*]+|(?:class|const|let|var|enum|type|interface|namespace|as)\s+){word}(?![\w$])"
+    for module in modules.containing(name, declares):
+        if modules.may_import(path, module):
+            own = modules.outline(module)
+            names = [name] * (name in modules.exported(module)) + [DEFAULT] * (own.exports.get(DEFAULT) == name)
+            found += [origin for one in names[:1] if (origin := modules.origin(Export(module, one)))]
+    for module in (m for m in modules.scripts if name in m and stem_of(m) == name and modules.may_import(path, m)):
+        if modules.outline(module).exports.get(DEFAULT) == DEFAULT:
+            found.append(Export(module, DEFAULT))
+        elif usage.only_qualifies and not any(origin.module == module for origin in found):
+            found.append(Export(module, EVERYTHING))
+    return [origin for origin in found if modules.holds(origin.module) and origin.module != path]
+
+
+def _add_precedents(modules: Modules, path: str, name: str, found: dict[Export, Candidate]) -> None:
+    importers = modules.containing(name, rf"import\s[^;'\"]*?(?<![\w$]){re.escape(name)}(?![\w$])")
+    for other in sorted(importers, key=lambda other: -closeness(path, other))[:MOST_PRECEDENTS]:
+        if not (binding := modules.outline(other).binding(name)):
+            continue
+        export = Export(modules.target(other, binding.specifier), binding.imported)
+        origin = modules.origin(export)
+        if origin and origin.module != path and _is_open_to(modules, path, other, export.module):
+            if is_builtin(origin.module):
+                origin = Export(f"node:{origin.module.removeprefix('node:')}", origin.name)
+            candidate = found.setdefault(origin, Candidate(origin))
+            candidate.importers[other] = export
+            candidate.marked += binding.type_only
+
+
+def _is_open_to(modules: Modules, path: str, importer: str, module: str) -> bool:
+    """Whether a file may import what another file imports."""
+    if module in modules.snapshot.files:
+        return modules.may_import(path, module)
+    if module.startswith(".") or is_test(importer) > is_test(path):
+        return False
+    package = modules.package(path)
+    if package_name(module) == modules.snapshot.derived(node_packages).get(package, {}).get("name"):
+        return is_test(path)
+    declared = package_name(module) in node_dependencies(modules.snapshot, path)
+    return declared or is_builtin(module) or modules.package(importer) == package
+
+
+def _fits(modules: Modules, origin: Export, usage: Usage) -> bool:
+    if origin.name == EVERYTHING:
+        known = not modules.holds(origin.module) or all(modules.origin(Export(origin.module, m)) for m in usage.members)
+        return known and not usage.as_type
+    kinds = modules.kinds(origin)
+    needs = [
+        (usage.as_type, {"type", "class", "enum"}),
+        (usage.called, {"function", "variable"}),
+        (usage.constructed, {"class", "variable", "function"}),
+        (any(node.kind() != "type_identifier" for node in usage.nodes) and usage.at_run_time, kinds - {"type"}),
+    ]
+    exported = all(node.ancestors()[0].kind() == "export_specifier" for node in usage.nodes)
+    return not kinds or exported or all(kinds & allowed for needed, allowed in needs if needed)
+
+
+def _by_precedent(modules: Modules, path: str, usage: Usage, fitting: list[Candidate]) -> Choice | Doubt:
+    def nearness(candidate: Candidate) -> int:
+        files = [*candidate.importers, *filter(modules.holds, [candidate.origin.module])]
+        return max(closeness(path, file) for file in files)
+
+    ranked = sorted(fitting, key=lambda one: (-nearness(one), -len(one.importers), one.origin))
+    rivals = [one for one in ranked if nearness(one) == nearness(ranked[0])]
+    used = [one for one in rivals if _is_used(modules, path, one)]
+    best = used[0] if len(used) == 1 else rivals[0]
+    count, others = len(best.importers), sum(len(one.importers) for one in rivals if one is not best)
+    # A definition that nobody imports yet may be the new one that this file is the first to need.
+    if not count or (len(rivals) > 1 and len(used) != 1 and count < max(3, 5 * others)):
+        return _doubt(modules, path, f"`{usage.name}` has several sources.", [one.origin for one in ranked])
+    files = "1 other file imports" if count == 1 else f"{count}{'+' * (count == MOST_PRECEDENTS)} other files import"
+    return Choice(best, f"{files} it so", certain=len(fitting) == 1 and not usage.looks_local)
+
+
+def _by_definition(context: Context, usage: Usage, fitting: list[Candidate]) -> Choice | Doubt:
+    modules, path = modules_of(context), usage.findings[0].path
+    used = [one for one in fitting if _is_used(modules, path, one)]
+    if len(used) == 1:
+        reason = f"this file already imports from {used[0].origin.module}, which defines it"
+        return Choice(used[0], reason, certain=len(fitting) == 1 and not usage.looks_local)
+    origins = [one.origin for one in sorted(fitting, key=lambda one: -closeness(path, one.origin.module))]
+    if len(origins) == 1 and node_dependencies(context.snapshot, path) - TOOLING:
+        origins += [offer for offer in _offers(context, usage) if not is_builtin(offer.module)]
+    if len(origins) > 1:
+        return _doubt(modules, path, f"`{usage.name}` has several sources.", origins)
+    return Choice(fitting[0], f"only {origins[0].module} defines it", certain=not usage.looks_local)
+
+
+def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
+    modules, path, name = modules_of(context), usage.findings[0].path, usage.name
+    if _is_declared_elsewhere(modules, path, name):
+        return None
+    prefix = "node:" if Style(modules, path).prefixes_builtins else ""
+    if name in BUILTINS and (usage.only_qualifies or name == "assert"):
+        if usage.looks_local and name in ("path", "url", "buffer", "stream", "events") and usage.members <= {"join"}:
+            calls = [node.ancestors()[1].field("arguments") for node in usage.nodes]
+            if all(not call or len(call.children()) <= 3 for call in calls):  # As an array's `join` is called.
+                return None
+        export = Export(prefix + name, DEFAULT if name == "assert" else EVERYTHING)
+        return Choice(Candidate(export), "it is a module of Node")
+    # The server would have to index every package, and a bare word proves nothing.
+    packages = node_dependencies(context.snapshot, path) - {"typescript", "tslib"}
+    if not packages or (usage.looks_local and name not in packages and not usage.only_qualifies):
+        return None
+    offers = list(dict.fromkeys(_offers(context, usage, prefix)))
+    used = {statement.specifier for statement in modules.outline(path).imports}
+    chosen = [offer for offer in offers if offer.module in used] or offers
+    if len(chosen) == 1 and _is_telling(modules, usage, chosen[0]):
+        return Choice(Candidate(chosen[0]), f"only {chosen[0].module} exports it")
+    return _doubt(modules, path, f"No other file imports `{name}`.", offers) if offers else None
+
+
+def _is_telling(modules: Modules, usage: Usage, offer: Export) -> bool:
+    """Packages export many everyday words, so the name must be distinctive or the package one that is in use."""
+    if usage.looks_local and usage.name != offer.module and not usage.called:
+        return len(usage.name) == 1 and not is_builtin(offer.module)
+    if re.search(r"[a-z][A-Z]", usage.name) or not is_builtin(offer.module):
+        return True
+    module = offer.module.removeprefix("node:")
+    return bool(modules.containing(module, rf"from ['\"](node:)?{re.escape(module)}['\"]"))
+
+
+def _offers(context: Context, usage: Usage, prefix: str = "") -> list[Export]:
+    """What the compiler would import from Node and from the declared packages."""
+    finding, modules = usage.findings[0], modules_of(context)
+    path, navigator = finding.path, context.navigator(finding.path)
+    declared, offers = node_dependencies(context.snapshot, path), []
+    for edits in navigator.import_fixes(context.snapshot, finding) if navigator else ():
+        binding = outline(path, splice(context.snapshot.text(path), edits)).binding(usage.name)
+        if not binding or modules.resolve(path, binding.specifier):
+            continue
+        if is_builtin(binding.specifier):
+            offers.append(Export(prefix + binding.specifier.removeprefix("node:"), binding.imported))
+        elif package_name(binding.specifier) in declared - TOOLING:
+            offers.append(Export(binding.specifier, binding.imported))
+    # A package's subpaths repeat what its root exports.
+    roots = {offer.module for offer in offers if not is_builtin(offer.module)}
+    return [offer for offer in offers if "/" not in offer.module or offer.module.rpartition("/")[0] not in roots]
+
+
+def _is_used(modules: Modules, path: str, candidate: Candidate) -> bool:
+    used = {modules.target(path, statement.specifier) for statement in modules.outline(path).imports}
+    return not used.isdisjoint(export.module for export in (candidate.origin, *candidate.importers.values()))
+
+
+def _is_declared_elsewhere(modules: Modules, path: str, name: str) -> bool:
+    return any(one.name == name for one in scopes.declarations(path, modules.snapshot.text(path)))
+
+
+def _may_be_local(modules: Modules, path: str, usage: Usage, candidate: Candidate) -> bool:
+    """Whether the project binds the name to a variable about as often as it imports it."""
+    if not usage.looks_local or (candidate.origin.name == EVERYTHING and modules.holds(candidate.origin.module)):
+        return False
+    binds = rf"[ \t](?:const|let|var) {re.escape(usage.name)}\b|[(,]\s*{re.escape(usage.name)}\??:"
+    locals_ = set(modules.containing(usage.name, binds)) - {candidate.origin.module, *candidate.importers}
+    return _is_declared_elsewhere(modules, path, usage.name) or len(locals_) > len(candidate.importers)
+
+
+def routes(path: str, candidate: Candidate) -> list[Export]:
+    """The modules through which the definition can be had: those that the nearest files use, then its own."""
+    votes = Counter[Export]()
+    for importer, export in candidate.importers.items():
+        votes[export] += 8 ** closeness(path, importer)
+    return list(dict.fromkeys([*(export for export, _ in votes.most_common()), candidate.origin]))
+
+
+def _doubt(modules: Modules, path: str, note: str, origins: list[Export]) -> Doubt:
+    style = Style(modules, path)
+    return Doubt(note, tuple(f"import from {style.specifier(origin.module)}" for origin in origins[:5]))
