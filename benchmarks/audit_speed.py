@@ -68,6 +68,13 @@ def claude_code(chance):
         yield {"type": "attachment", "attachment": {"type": "date", "text": "2026-12-01"}, **common}
 
 
+def claude_replies(chance):
+    """The worst case for a transcript: every line is a request of its own."""
+    for n in count():
+        message = {"id": f"msg_{n:024}", "model": MODELS[0], "usage": usage(chance), "content": []}
+        yield {"type": "assistant", "message": message, "sessionId": "one", "timestamp": "2026-12-30T10:00:00.000Z"}
+
+
 def measure(path):
     started = time.perf_counter()
     child = subprocess.Popen([sys.executable, "-m", "clinic", "audit", "--json", path], stdout=subprocess.PIPE)
@@ -78,7 +85,7 @@ def measure(path):
 
 
 def main():
-    formats = {make.__name__.replace("_", "-"): make for make in (token_clinic, anthropic, claude_code)}
+    formats = {make.__name__.replace("_", "-"): make for make in (token_clinic, anthropic, claude_code, claude_replies)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", metavar="FORMAT", help=", ".join(formats))
     parser.add_argument("--lines", type=int, default=1_000_000)

@@ -12,6 +12,7 @@ examples:
 import argparse
 import gc
 import sys
+from contextlib import ExitStack
 
 from clinic.errors import ClinicError
 from clinic.ledger.audit import Audit, Watcher
@@ -48,8 +49,9 @@ def run(options: argparse.Namespace) -> int:
     prices = Prices()
     shadow = Shadow(prices, options.policy or list(ASSUMPTIONS)) if options.shadow or options.policy else None
     explained = report.Explained(prices) if options.explain else None
-    gc.disable()  # Nothing here makes a cycle, and looking for one takes a tenth of the time.
-    with progress() as step:
+    with progress() as step, ExitStack() as stack:
+        gc.disable()  # Nothing here makes a cycle, and looking for one takes a tenth of the time.
+        stack.callback(gc.enable)
         watchers: list[Watcher | None] = [shadow, explained, lambda log, _: step(f"Reading {log.title}")]
         audit = Audit(prices, list(filter(None, watchers)))
         audit.read(find_logs(options.logs or [STDIN]))

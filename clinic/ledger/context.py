@@ -60,16 +60,19 @@ class Reads:
         self._parts: dict[str, set[str]] = defaultdict(set)
 
     def take(self, request: Request, step: Step, prices: Prices) -> None:
-        if self._repeated or step.results:
-            self._context.advance(request, tiers_of(request, prices))
+        repeats = []
         for result in step.results:
             if path := result.path:
                 parts = self._parts[path]
                 if parts and (not result.part or "" in parts or result.part in parts):
-                    self._repeated[path] += estimate_tokens(result.characters)
-                    self._context.add(path, estimate_tokens(result.characters))
+                    repeats.append((path, estimate_tokens(result.characters)))
                 parts.add(result.part)
                 self._times[path] += 1
+        if repeats or self._repeated:
+            self._context.advance(request, tiers_of(request, prices))
+        for path, tokens in repeats:
+            self._repeated[path] += tokens
+            self._context.add(path, tokens)
 
     def often(self, log: str) -> list[Reread]:
         costs = self._context.costs()

@@ -181,6 +181,6 @@ def _turns(thread: list[Past]) -> Iterator[list[Past]]:
 
 def _is_light(turn: list[Past]) -> bool:
     """Routine by its prompt, or by all that it did. A turn that used no tool is not worth handing over."""
-    acted = [past.step for past in turn if past.step.acted]
+    acted = [past.step for past in turn if past.step.actions]
     routine = guess(turn[0].step.prompt or "").bucket != "essential"
     return bool(acted) and (routine or all(step.light for step in acted))

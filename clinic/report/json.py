@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from clinic import __version__
-from clinic.ledger.receipt import Receipt
 from clinic.outcome import Item
 from clinic.records import Applied, Finding
 from clinic.report.report import Report
@@ -56,7 +55,7 @@ def as_data(report: Report) -> dict[str, Any]:
             for f in outcome.faults
         ],
         "notes": [mask(note) for note in outcome.notes],
-        "eob": _eob(report.receipt, report.pending_cost),
+        "eob": _eob(report),
     }
 
 
@@ -120,7 +119,8 @@ def _fix(report: Report, applied: Applied) -> dict[str, Any]:
     }
 
 
-def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
+def _eob(report: Report) -> dict[str, Any]:
+    receipt = report.receipt
     models = {
         model: {
             "count": spend.calls,
@@ -140,7 +140,7 @@ def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
         "naiveCost": dollars(receipt.baseline),
         "saved": dollars(receipt.net),
         "byModel": ({"local": {"count": receipt.local, "cost": 0}} if receipt.local else {}) | models,
-        "estimated": not receipt.written and not receipt.calls,
+        "estimated": report.outcome.read_only,
         "applied": receipt.written,
         "fixedByModel": receipt.by_model,
         "fixedByRules": receipt.by_rules,
@@ -149,6 +149,6 @@ def _eob(receipt: Receipt, pending: float | None) -> dict[str, Any]:
         "left": receipt.left,
         "manual": receipt.manual,
         "unpriced": receipt.unpriced,
-        "pendingCost": dollars(pending),
+        "pendingCost": dollars(report.pending_cost),
         "baseline": {"model": receipt.baseline_model, "files": receipt.baseline_files, "estimated": True},
     }

@@ -114,7 +114,7 @@ class Listing:
             removed, added = (
                 [self.report.mask(line, path) for line in side] for side in (change.removed, change.added)
             )
-            differs = len(commonprefix([removed[0], added[0]])) if removed and added else 0  # noqa: RUF071
+            differs = len(commonprefix([removed[0], added[0]])) if removed and added else 0
             for sign, style, side in (("-", "red", removed), ("+", "green", added)):
                 for number, line in enumerate(side, change.line):
                     text = printable("".join(_window(line, differs if number == change.line else 0)))

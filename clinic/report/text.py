@@ -53,7 +53,7 @@ def _remarks(report: Report, paint: Paint) -> list[str]:
 def _receipt(report: Report, paint: Paint) -> list[str]:
     receipt, outcome = report.receipt, report.outcome
     rows = [*_counts(report), *_amounts(receipt)]
-    name = "Receipt" if receipt.written or receipt.calls else "Estimated receipt"
+    name = "Estimated receipt" if outcome.read_only else "Receipt"
     lines = [f"{paint('bold', f'{name} for {printable(outcome.scope)}')} {_effort(outcome, paint)}"]
     for label, value, remark in columns(rows, "<>"):
         style = "" if not label.startswith("Net") else "red" if receipt.net < 0 else "green"

@@ -44,4 +44,5 @@ class Scene:
         written = sorted({path for applied in self.applied for path in applied.before}) if write else []
         usual = {"rejected": [], "faults": [], "notes": [], "checked": len(self.before.files), "rounds": 2}
         known = {"items": self.items, "applied": self.applied, "seconds": 0.42, "written": written}
+        known["read_only"] = not write
         return Outcome(self.project, "the project", self.before, self.before, **usual | known | more)

@@ -144,7 +144,7 @@ def test_json_follows_its_schema_and_adds_up(report):
 
 
 def test_a_read_only_run_offers_and_keeps_the_old_lines(report):
-    offered = make_report(replace(report.outcome, written=[]))
+    offered = make_report(replace(report.outcome, written=[], read_only=True))
     text, data = render("text", offered), json.loads(render("json", offered))
     assert "✓ fixed" not in text
     assert "Estimated receipt" in text

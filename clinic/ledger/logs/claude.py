@@ -7,8 +7,8 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from clinic.ledger.logs.api import ApiUsage
-from clinic.ledger.logs.conversation import WORDS, Action, Conversation, describe
-from clinic.ledger.logs.protocol import Count, OwnCount, Reader, Request, Result
+from clinic.ledger.logs.conversation import WORDS, Conversation
+from clinic.ledger.logs.protocol import Action, Count, OwnCount, Reader, Request, Result
 from clinic.ledger.usage import Usage
 
 EMPTY = Raw(b"{}")
@@ -83,7 +83,7 @@ class Thread(Conversation):
         super().__init__(thread, subagent)
         self.request: Request | None = None  # Open until the next one starts: results may come between its lines.
         self.actions: list[Action] = []
-        self.calls: dict[str, Action] = {}  # Awaiting their results.
+        self.calls: dict[str, Action] = {}  # The open request's, by id.
 
 
 arguments_of = Decoder(Arguments).decode
@@ -125,9 +125,9 @@ class ClaudeCode(Reader):
 
     def _thread(self, record: Line) -> Thread:
         key = record.session_id, record.agent_id or ("subagent" if record.is_sidechain else "")
-        if key not in self._threads:
-            self._threads[key] = Thread("/".join(filter(None, key)), subagent=bool(key[1]))
-        return self._threads[key]
+        if thread := self._threads.get(key):
+            return thread
+        return self._threads.setdefault(key, Thread("/".join(filter(None, key)), subagent=bool(key[1])))
 
     def _reply(self, record: Line, message: Message, usage: ApiUsage, line: int) -> Request | None:
         if message.model == "<synthetic>":  # Claude Code wrote it itself, as an error message.
@@ -142,7 +142,7 @@ class ClaudeCode(Reader):
             request = Request(
                 model, usage.counts(), WORDS, line, at, "", name, usage.variant(), record.session_id, step
             )
-            thread.request, thread.actions = request, []
+            thread.request, thread.actions, thread.calls = request, [], {}
         elif usage.output_tokens > request.usage.output:
             request.usage = usage.counts()
         if request.step and usage.output_tokens_details:
@@ -159,7 +159,7 @@ class ClaudeCode(Reader):
         thread = self._thread(record)
         results = [] if isinstance(content, str) else [block for block in content if block.type == "tool_result"]
         for block in results:
-            action = thread.calls.pop(block.tool_use_id, None)
+            action = thread.calls.get(block.tool_use_id)
             if action and action.kind == "read":
                 thread.results.append(Result(len(_text(block.content)), path=action.target, part=action.old))
             elif action is None or action.kind == "command":
@@ -174,7 +174,6 @@ class ClaudeCode(Reader):
 def _closed(thread: Thread) -> Request | None:
     if (request := thread.request) and request.step:
         request.why = thread.judge(request.step, thread.actions)
-        request.label = describe(thread.actions)
     return request
 
 

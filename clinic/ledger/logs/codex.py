@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from clinic.ledger.logs.conversation import Action, Conversation, describe
-from clinic.ledger.logs.protocol import Count, Reader, Request, Result, Step
+from clinic.ledger.logs.conversation import Conversation
+from clinic.ledger.logs.protocol import Action, Count, Reader, Request, Result, Step
 from clinic.ledger.usage import Usage
 
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULTILINE)
@@ -99,7 +99,7 @@ class Codex(Reader):
         usage = Usage(last.input_tokens - cached, last.output_tokens, cached)
         name = f"{step.thread} {total.input_tokens} {total.output_tokens}" if total and step.thread != "codex" else ""
         why = self._talk.judge(step, actions)
-        return Request(self._model, usage, why, line, at, describe(actions), name, session=step.thread, step=step)
+        return Request(self._model, usage, why, line, at, "", name, session=step.thread, step=step)
 
 
 def _member(encoded: Any, *names: str) -> Any:

@@ -2,13 +2,10 @@
 
 import re
 from collections import Counter
-from typing import Literal
-
-from msgspec import Struct
 
 from clinic.ledger.buckets import Why
 from clinic.ledger.logs.diagnostics import Diagnostic, diagnostics, rooted
-from clinic.ledger.logs.protocol import Result, Step
+from clinic.ledger.logs.protocol import Action, Result, Step
 
 LOCAL_FIX = Why("eliminable", "it only answered findings of a kind that the local lane fixes")
 MODEL_FIX = Why("routable", "it only answered findings that the model lane takes")
@@ -23,13 +20,6 @@ TOOL = r"(?:(?:npx|uvx|(?:uv|poetry) run|(?:pnpm|yarn)(?: exec)?|python3? -m) )?
 CHECK = re.compile(
     rf"(?:cd \S+ && )?{TOOL}(?:ruff check|tsc|pyrefly|mypy|pyright)\b[^;&|]*(?:2>&1)?(?: *\| *\w+[^;&|]*)?"
 )
-
-
-class Action(Struct, gc=False):
-    kind: Literal["edit", "read", "search", "command", "other"]
-    target: str  # A path, a command line or the tool's name.
-    old: str = ""  # For a read, which lines.
-    new: str = ""
 
 
 class Conversation:
@@ -54,13 +44,17 @@ class Conversation:
         return step
 
     def judge(self, step: Step, actions: list[Action]) -> Why:
-        step.acted = bool(actions)
+        step.actions = actions
         why = self._answer(actions) if self._open and actions else None
-        step.light = bool(why) or (step.acted and all(action.kind in ("read", "search") for action in actions))
-        if step.acted and not step.light:
-            self._open = []  # The agent has moved on, so a later edit is no longer evidence.
+        if why:
+            step.light = True
+        elif actions:
+            step.light = {action.kind for action in actions} <= {"read", "search"}
+            why = LOOKUP if step.light and self.subagent else WORK
+            if not step.light:
+                self._open = []  # The agent has moved on, so a later edit is no longer evidence.
         step.unanswered = bool(self._open)
-        return why or (WORDS if not actions else LOOKUP if step.light and self.subagent else WORK)
+        return why or WORDS
 
     def _answer(self, actions: list[Action]) -> Why | None:
         """Why the actions do nothing but answer the open findings, if that is so. Edits use those findings up."""
@@ -92,10 +86,6 @@ class Conversation:
     def _in(self, path: str) -> list[Diagnostic]:
         path = rooted(path)
         return [found for found in self._open if path.endswith(found.path) or found.path.endswith(path)]
-
-
-def describe(actions: list[Action]) -> str:
-    return "; ".join([f"{action.kind} {action.target}".removeprefix("other ") for action in actions])
 
 
 def _defines(line: str) -> bool:

@@ -37,7 +37,7 @@ def diagnostics(output: str) -> list[Diagnostic]:
         said = ""
         if place := ARROW.match(line):
             said = previous
-        elif place := ONE_LINE.match(line):
+        elif place := PLACE.search(line) and ONE_LINE.match(line):
             said = (place["level"] or "") + place["said"]
         if place and ((named := RULE.search(said.strip())) or said.startswith("error")):
             rule = named[named.lastindex or 0] if named else "error"

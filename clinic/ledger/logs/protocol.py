@@ -1,8 +1,8 @@
 """What every log reader takes and gives. msgspec's structs are used because a log can hold millions of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -22,6 +22,13 @@ class Result(Struct, gc=False):
     output: str = ""  # The text, for a command.
 
 
+class Action(Struct, gc=False):
+    kind: Literal["edit", "read", "search", "command", "other"]
+    target: str  # A path, a command line or the tool's name.
+    old: str = ""  # For a read, which lines.
+    new: str = ""
+
+
 class Step(Struct, gc=False):
     """A request's place in a transcript."""
 
@@ -36,7 +43,7 @@ class Step(Struct, gc=False):
     agent: str = ""
     thinking: int = 0  # Of its output tokens, where the log says.
     light: bool = False  # It only looked things up or answered an analyzer.
-    acted: bool = False  # It used a tool.
+    actions: Sequence[Action] = ()
     unanswered: bool = False  # Findings were still open after it.
 
 
@@ -46,11 +53,17 @@ class Request(Struct, gc=False):
     why: Why
     line: int
     at: str = ""  # ISO 8601.
-    label: str = ""  # Its task, or what it did. Not redacted.
+    task: str = ""
     id: str = ""  # Requests with the same one are one request.
     variant: str = ""  # batch or fast.
     session: str = ""
     step: Step | None = None
+
+    @property
+    def label(self) -> str:
+        """Its task, or what it did. Not redacted."""
+        actions = self.step.actions if self.step else ()
+        return self.task or "; ".join(f"{action.kind} {action.target}".removeprefix("other ") for action in actions)
 
 
 class OwnCount(Struct):
