@@ -1,0 +1,117 @@
+"""What a module imports and defines. One pass of a pattern finds it, many times faster than a parser would."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+from clinic.source import Source
+
+Shape = Literal["module", "class", "function", "variable", "unknown"]
+STRING = "|".join(
+    rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*{q * 3}|{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}" for q in "\"'"
+)
+GAP = r"(?:[ \t]|\\\n)"
+TOKEN = re.compile(
+    rf"""{STRING}|\#[^\n]*|\n(?P<indent>[ \t]*+)(?:
+        (?P<statement>(?:from{GAP}*(?P<module>[\w.]+){GAP}*)?import\b{GAP}*
+            (?P<names>\((?:\#[^\n]*|[^)\#])*\)|(?:{GAP}*[^\s;\#\\])+))
+        |(?:async[ ]+)?(?P<keyword>def|class)[ ]+(?P<defined>\w+)
+        |(?P<block>if|elif|else|try|except|finally|with|for|while)\b
+        |(?:type[ ])?(?P<assigned>\w+(?:,[ ]*\w+)*)(?:[ ]+=[^=]|:[ ]|(?<=\w)(?P<tight>=))
+        |(?<=\n)[\w@])""",
+    re.VERBOSE | re.DOTALL,
+)
+ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
+LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Import:
+    """One name of an import statement. `name` is None in the form `import module`."""
+
+    module: str
+    name: str | None = None
+    alias: str | None = None
+    span: tuple[int, int] = (0, 0)
+    statement: tuple[int, int] = (0, 0)
+    blocks: tuple[str, ...] = ()  # The first lines of the blocks around it, outermost first.
+
+    @property
+    def bound(self) -> str:
+        return self.alias or self.name or self.module.partition(".")[0]
+
+    @property
+    def item(self) -> str:
+        return (self.name or self.module) + (f" as {self.alias}" if self.alias else "")
+
+    def __str__(self) -> str:
+        return f"from {self.module} import {self.item}" if self.name else f"import {self.item}"
+
+    @property
+    def is_local(self) -> bool:
+        return _is_local(self.blocks)
+
+    @property
+    def is_typing_only(self) -> bool:
+        return any(re.match(r"if [\w.]*TYPE_CHECKING\b", block) for block in self.blocks)
+
+    @property
+    def is_tried(self) -> bool:
+        return any(re.match(r"try|except|with .*suppress", block) for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class Definition:
+    shape: Shape
+    start: int
+
+
+@dataclass
+class Outline:
+    imports: list[Import] = field(default_factory=list)
+    definitions: dict[str, Definition] = field(default_factory=dict)  # Those that importing the module makes.
+    listed: frozenset[str] = frozenset()  # In `__all__`.
+
+
+_outlines: WeakKeyDictionary[Source, Outline] = WeakKeyDictionary()
+
+
+def outline(source: Source) -> Outline:
+    if source not in _outlines:
+        _outlines[source] = scan(source.text)
+    return _outlines[source]
+
+
+def scan(text: str) -> Outline:
+    found, blocks = Outline(), list[tuple[int, str]]()
+    for token in TOKEN.finditer(f"\n{text}"):
+        if token["indent"] is None:
+            continue
+        indent, start = len(token["indent"]), token.end("indent") - 1
+        while blocks and blocks[-1][0] >= indent:
+            blocks.pop()
+        if token["statement"]:
+            found.imports += _imports(token, tuple(line for _, line in blocks))
+        elif not indent or (blocks and not token["tight"] and not _is_local(tuple(line for _, line in blocks))):
+            shape: Shape = "class" if token["keyword"] == "class" else "function" if token["keyword"] else "variable"
+            for name in re.findall(r"\w+", token["defined"] or token["assigned"] or ""):
+                found.definitions.setdefault(name, Definition(shape, start))
+        if token["keyword"] or token["block"]:
+            blocks.append((indent, text[start : start + 60].partition("\n")[0]))
+    if "__all__" in found.definitions:
+        found.listed = frozenset(re.findall(r"""["'](\w+)["']""", "".join(LISTED.findall(text))))
+    return found
+
+
+def _imports(token: re.Match[str], blocks: tuple[str, ...]) -> Iterator[Import]:
+    statement = token.start("statement") - 1, token.end("statement") - 1
+    for item in ALIAS.finditer(token.string, *token.span("names")):
+        if item[1]:
+            module, name = (token["module"], item[1]) if token["module"] else (item[1], None)
+            yield Import(module, name, item[2], (item.start() - 1, item.end() - 1), statement, blocks)
+
+
+def _is_local(blocks: tuple[str, ...]) -> bool:
+    return any(block.startswith(("def ", "async ", "class ", "if __name__")) for block in blocks)

@@ -1,0 +1,74 @@
+"""Whether a bare name inside a method is a member that lacks its `self.`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ast_grep_py import SgNode
+
+from clinic.code import syntax
+from clinic.fixers.protocol import Context
+from clinic.fixers.python import scopes
+from clinic.records import Edit
+
+
+@dataclass(frozen=True)
+class Receiver:
+    owner: str  # `self` or `cls`.
+    reason: str
+    sure: bool  # Otherwise it may as well be a local variable whose assignment is missing.
+
+
+def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode]) -> Receiver | None:
+    text, found = context.snapshot.text(path), []
+    for use in uses:
+        for owner in ("self", "cls"):
+            bound = scopes.bindings(text, owner, use) if use.kind() == "identifier" else []
+            if bound and "parameter" in (bound[0].binder or ""):
+                break
+        else:
+            return None
+        method, holder = bound[0].scope, scopes.enclosing(bound[0].scope, "class_definition")
+        # A method that calls its own name wraps a function of that name more often than it recurses.
+        if not holder or scopes.field_text(method, "name") == name or _is_stored(use, f"{owner}.{name}"):
+            return None
+        if not _has_member(context, path, holder, owner, use):
+            return None
+        found.append((owner, holder, method))
+    owner, holder, _ = found[0]
+    if any(other != owner for other, _, _ in found):
+        return None
+    sure = not _may_be_local(text, owner, name, uses, [method for _, _, method in found])
+    return Receiver(owner, f"{scopes.field_text(holder, 'name')} has a member `{name}`, and nothing else does", sure)
+
+
+def _is_stored(use: SgNode, member: str) -> bool:
+    """As in `self.size = size`."""
+    return scopes.field_text(scopes.enclosing(use, "assignment"), "left") == member
+
+
+def _has_member(context: Context, path: str, holder: SgNode, owner: str, use: SgNode) -> bool:
+    snapshot, name = context.snapshot, use.text()
+    if any(one.binder and one.scope == holder for one in scopes.mentions(snapshot.text(path), name)):
+        return True
+    if re.search(rf"\b{owner}\.{name}\b", holder.text()):
+        return True
+    if not holder.field("superclasses") or not (navigator := context.navigator(path)):
+        return False
+    start = syntax.span(use)[0]
+    probe = snapshot.apply([Edit(path, start, start, f"{owner}.")])
+    return any(symbol.name == name for symbol in navigator.completions(probe, path, start + len(owner) + 1))
+
+
+def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], methods: list[SgNode]) -> bool:
+    for use, method in zip(uses, methods, strict=True):
+        before = text[syntax.span(method)[0] : syntax.span(use)[0]]
+        store = rf"\b{owner}\.{name}\b *(:[^=\n]+)?=[^=]"
+        if re.search(store, method.text()) and not re.search(store, before) and "__init__" in before[:20]:
+            return True
+    if not name.islower() or name.startswith("_"):
+        return False
+    if all(map(scopes.is_called, uses)):
+        return False
+    assigned = [one for one in scopes.mentions(text, name) if one.binder and "parameter" not in one.binder]
+    return len(uses) > 1 or any(one.scope.kind() == "function_definition" for one in assigned)

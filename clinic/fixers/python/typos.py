@@ -1,0 +1,77 @@
+"""Misspelt members, keyword arguments and statement keywords."""
+
+import keyword
+import re
+
+from clinic.fixers import spelling
+from clinic.fixers.protocol import Context
+from clinic.fixers.python import scopes
+from clinic.fixers.python.modules import Modules, modules_for
+from clinic.fixers.spelling import Gap
+from clinic.records import Doubt, Edit, Finding, Fix, Kind
+
+MOST_SHOWN = 5
+
+
+def is_coined(modules: Modules, name: str) -> bool:
+    """Whether nothing in the project is given this name. One that is may be meant, and merely out of reach."""
+    given = re.compile(
+        rf"""\b(?:def|class|as|for|import) +{name}\b|^[ \t]*(?:[\w.]+\.)?{name} *(?::|=[^=])|["']{name}["']"""
+        rf"|\bdef \w+\([^)]*\b{name}\b",
+        re.MULTILINE,
+    )
+    return not any(given.search(source.text) for source in modules.holding(name))
+
+
+def member(context: Context, finding: Finding) -> Fix | Doubt | None:
+    node = scopes.node_of(context, finding) if finding.kind is Kind.MEMBER else None
+    name = scopes.field_text(node, "attribute") or (node.text() if node else "")
+    if not node or not name.isidentifier() or f"`{name}`" not in finding.message:
+        return None
+    start = finding.end - len(name)
+    nears = spelling.ranked(name, _offered(context, finding.path, start))
+    sure = is_coined(modules_for(context, finding.path), name)
+    return respelt(context, finding, start, name, nears, "member-spelling", sure=sure)
+
+
+def keyword_argument(context: Context, finding: Finding) -> Fix | Doubt | None:
+    if finding.kind is not Kind.KEYWORD:
+        return None
+    node = scopes.node_of(context, finding)
+    arguments = scopes.enclosing(node, "argument_list")
+    if not arguments or not scopes.is_field(node, "keyword_argument", "name"):
+        return None
+    passed = {scopes.field_text(argument, "name") for argument in arguments.children()}
+    offered = {name[:-1] for name in _offered(context, finding.path, finding.start) if name.endswith("=")}
+    nears = spelling.ranked(node.text(), offered - passed)
+    return respelt(context, finding, finding.start, node.text(), nears, "argument-spelling")
+
+
+def statement_keyword(context: Context, finding: Finding) -> Fix | Doubt | None:
+    """`retrun x` or `improt os`: two words in a row are never valid unless one is a keyword."""
+    found = re.match(r"([ \t]*)([a-z]+) +(\w+)", finding.code) if finding.kind is Kind.SYNTAX else None
+    if not found or keyword.iskeyword(found[2]) or keyword.iskeyword(found[3]):
+        return None
+    start = finding.start - finding.col + 1 + len(found[1])
+    nears = spelling.ranked(found[2], keyword.kwlist)
+    return respelt(context, finding, start, found[2], nears, "keyword-spelling") if spelling.sole(nears) else None
+
+
+def respelt(
+    context: Context, finding: Finding, start: int, name: str, nears: list[spelling.Near], by: str, *, sure: bool = True
+) -> Fix | Doubt | None:
+    meant = spelling.sole(nears, Gap.STYLE)
+    if not meant or not sure or context.in_progress:
+        return unsure(name, nears)
+    edit = Edit(finding.path, start, start + len(name), meant)
+    return Fix((finding,), (edit,), by, f"one slip from `{meant}`, and nothing else is as close")
+
+
+def unsure(name: str, nears: list[spelling.Near]) -> Doubt | None:
+    names = tuple(near.name for near in nears[:MOST_SHOWN])
+    return Doubt(f"`{name}` may be a typo, or something that is still to be written.", names) if names else None
+
+
+def _offered(context: Context, path: str, offset: int) -> list[str]:
+    navigator = context.navigator(path)
+    return [symbol.name for symbol in navigator.completions(context.snapshot, path, offset)] if navigator else []

@@ -1,0 +1,210 @@
+"""An undefined name: a missing import, a missing `self.` or module prefix, or a typo. Only one may be plausible."""
+
+import builtins
+import re
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+from clinic.fixers import spelling
+from clinic.fixers.protocol import Context, Fixer
+from clinic.fixers.python import scopes
+from clinic.fixers.python.imports import import_edits, written
+from clinic.fixers.python.library import is_standard
+from clinic.fixers.python.modules import modules_for
+from clinic.fixers.python.outline import Import
+from clinic.fixers.python.receiver import receiver_for
+from clinic.fixers.python.sources import Candidate, Evidence, Search
+from clinic.fixers.python.typos import is_coined
+from clinic.fixers.spelling import Gap
+from clinic.records import Doubt, Edit, Finding, Fix, Kind
+
+BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
+HIDDEN = frozenset({Kind.TYPE})
+MOST_SHOWN = 5
+
+
+def fixer(name: str) -> Fixer:
+    """The share of the one decision that goes by this fixer's name."""
+
+    def answer(context: Context, finding: Finding) -> Fix | Doubt | None:
+        if finding.kind is not Kind.NAME or not _name(context, finding).isidentifier():
+            return None
+        found = _case(context, finding).answer
+        return None if isinstance(found, Fix) and found.by != name else found
+
+    return answer
+
+
+def _name(context: Context, finding: Finding) -> str:
+    return context.snapshot.text(finding.path)[finding.start : finding.end]
+
+
+@lru_cache(maxsize=1)
+def _cases(_: Context) -> dict[tuple[str, str], "Case"]:
+    return {}
+
+
+def _case(context: Context, finding: Finding) -> "Case":
+    cases, key = _cases(context), (finding.path, _name(context, finding))
+    if key not in cases:
+        cases[key] = Case(context, finding, key[1])
+    return cases[key]
+
+
+class Case:
+    """Every place in one file where one name is undefined."""
+
+    def __init__(self, context: Context, finding: Finding, name: str) -> None:
+        self._context, self._path, self._name = context, finding.path, name
+        self._text, self._modules = context.snapshot.text(finding.path), modules_for(context, finding.path)
+        self._all = [f for f in context.findings[finding.path] if f.kind is Kind.NAME and f.source == finding.source]
+        self.findings = [f for f in self._all if _name(context, f) == name] or [finding]
+        self.uses = [scopes.node_of(context, f) for f in self.findings]
+        self._bound = [one for one in scopes.mentions(self._text, name) if one.binder]
+        self._search = Search(self._modules, finding.path, name, self.uses)
+
+    @cached_property
+    def answer(self) -> Fix | Doubt | None:
+        if (choice := self._choice) is None or isinstance(choice, Doubt | Fix):
+            return choice
+        return self._import(choice)
+
+    @cached_property
+    def _choice(self) -> Candidate | Fix | Doubt | None:
+        name, search = self._name, self._search
+        if any(scopes.bindings(self._text, name, use) for use in self.uses):
+            return Doubt(f"`{name}` is bound in this scope, but has no value at this point.")
+        if self._has_unknown_star:
+            return Doubt(f"`{name}` may come from a star import that could not be read.")
+        receiver, typo = receiver_for(self._context, self._path, name, self.uses), self._typo
+        rivals = receiver is not None or typo is not None
+        found = search.likely if rivals else search.candidates
+        imports = [one for one in found if self._is_importable(one)]
+        options: list[Callable[[], Candidate | Fix | None]] = []
+        if imports or (not rivals and self._prefixes):
+            options.append(lambda: self._prefixed() or (search.winner if search.winner in imports else None))
+        if receiver:
+            options.append(
+                lambda: self._qualified(receiver.owner, "receiver", receiver.reason) if receiver.sure else None
+            )
+        if typo:
+            options.append(lambda: self._replaced(typo[0], "name-spelling", typo[1]))
+        if len(options) == 1 and (chosen := options[0]()):
+            return chosen
+        shown = [str(self._written(one)[0]) for one in found]
+        shown += [f"{owner}.{name}" for owner in (*([receiver.owner] if receiver else ()), *self._prefixes)]
+        shown += [near.name for near in self._nears]
+        if not shown:
+            return None
+        note = "More than one repair is plausible." if len(shown) > 1 else "The evidence for this repair is too thin."
+        return Doubt(note, tuple(shown[:MOST_SHOWN]))
+
+    @property
+    def _has_unknown_star(self) -> bool:
+        modules, path = self._modules, self._path
+        stars = (one for one in modules.outline(path).imports if one.name == "*")
+        return any(not modules.source(modules.resolve(path, one.module)) for one in stars)
+
+    def _is_importable(self, one: Candidate) -> bool:
+        """A name that the project also gives to local variables may be one whose assignment is missing."""
+        shape = one.target.shape
+        if not self._name.islower() or (shape == "module" and self._modules.source(one.target.module)):
+            return True
+        if shape in ("function", "class", "unknown") and all(map(scopes.is_called, self.uses)):
+            return not any(bound.binder == "assignment" for bound in self._bound)
+        if any(bound.binder not in ("import", "function_definition") for bound in self._bound):
+            return False
+        local = re.compile(rf"^[ \t]+(?:for )?{self._name}(?: = | in )", re.MULTILINE)
+        return sum(bool(local.search(source.text)) for source in self._modules.holding(self._name)) <= one.votes
+
+    def _written(self, one: Candidate) -> list[Import]:
+        return written(self._modules, self._path, self._name, one, self.uses)
+
+    def _import(self, one: Candidate) -> Fix | Doubt:
+        """Names from one standard module go in together, so that they share a statement."""
+        cases, wanted = [self], self._written(one)
+        if one.name and is_standard(one.module) and not one.lazy and one.module not in self._modules.files:
+            named = (f for f in self._all if _name(self._context, f).isidentifier())
+            for case in dict.fromkeys(_case(self._context, f) for f in named):
+                other = case._choice
+                if case is not self and isinstance(other, Candidate) and other.name and other.module == one.module:
+                    cases.append(case)
+                    wanted += case._written(other)
+        uses = [use for case in cases for use in case.uses]
+        edits = import_edits(self._context, self._path, wanted, uses, lazy=one.lazy)
+        if not edits and one.target.module in self._modules.files and one.target.module != one.module:
+            direct = Candidate(one.target.module, one.target.name, one.target, one.evidence)
+            edits = import_edits(self._context, self._path, self._written(direct), uses)
+        if not edits:
+            return Doubt("Importing it here would make a cycle.", (str(wanted[0]),))
+        hidden = HIDDEN if one.evidence <= Evidence.CONVENTION else frozenset()
+        if one.votes and not self._modules.source(one.module):
+            hidden |= {Kind.MODULE}  # Not installed here, but the project's other files rely on it.
+        findings = tuple(f for case in cases for f in case.findings)
+        return Fix(findings, tuple(edits), "import", self._search.reason(one), uncovers=hidden)
+
+    @cached_property
+    def _prefixes(self) -> dict[str, Import]:
+        """The modules, imported whole, through which the file can already reach the name."""
+        modules, path, found = self._modules, self._path, {}
+        for one in (one for one in modules.outline(path).imports if not one.blocks):
+            whole = one.name is None or one.name.islower()
+            key = modules.submodule(path, one) if one.name else modules.resolve(path, one.module)
+            if whole and key and self._search.is_export(key):
+                found[one.bound if one.name or one.alias else one.module] = one
+        return found
+
+    def _prefixed(self) -> Fix | None:
+        if len(self._prefixes) != 1 or self._bound:
+            return None
+        [(prefix, one)], winner = self._prefixes.items(), self._search.winner
+        key = self._modules.submodule(self._path, one) or self._modules.resolve(self._path, one.module)
+        if any(other.target != self._modules.member(key, self._name) for other in self._search.likely):
+            return None
+        habit = len(re.findall(rf"(?<![\w.]){re.escape(prefix)}\.{self._name}\b", self._text))
+        if any(scopes.bindings(self._text, one.bound, use)[0].binder != "import" for use in self.uses):
+            return None
+        if habit > len(self.uses):
+            return self._qualified(prefix, "module-prefix", f"the file writes `{prefix}.{self._name}` elsewhere")
+        if self._search.likely or not all(map(scopes.is_called, self.uses)) or (winner and not winner.name):
+            return None
+        return self._qualified(prefix, "module-prefix", f"{prefix} is imported here and has it")
+
+    @cached_property
+    def _nears(self) -> list[spelling.Near]:
+        nears = spelling.ranked(self._name, {*re.findall(r"\w+", self._text), *BUILTINS})
+        return [near for near in nears if near.name in BUILTINS or self._is_visible(near.name)]
+
+    def _is_visible(self, name: str) -> bool:
+        """Bound before each use, and not by the very statement that holds it."""
+        for use, finding in zip(self.uses, self.findings, strict=True):
+            scope, statement = next(scopes.scopes_of(use)), scopes.enclosing(use, "assignment")
+            bound = scopes.bindings(self._text, name, use)
+            earlier = (one for one in bound if one.start < finding.start and not scopes.holds(statement, one.node))
+            if not bound or (
+                bound[0].scope == scope and scope.kind() not in scopes.COMPREHENSIONS and not any(earlier)
+            ):
+                return False
+        return True
+
+    @property
+    def _typo(self) -> tuple[str, str] | None:
+        """The name that was meant, and why."""
+        meant = None if self._context.in_progress else spelling.sole(self._nears, Gap.LETTER)
+        if not meant or self._bound or meant[1:] == self._name[1:]:
+            return None
+        gap, bound = self._nears[0].gap, scopes.bindings(self._text, meant, self.uses[0])
+        idle = bound and bound[0].binder != "function_definition" and not scopes.reads(self._text, bound[0])
+        if idle and (gap < Gap.LETTER or is_coined(self._modules, self._name)):
+            return meant, f"one slip from `{meant}`, which is otherwise unused"
+        slight = gap < Gap.LETTER or len(meant) == len(self._name) - 1 > 6
+        if slight and len(self.uses) <= 2 and is_coined(self._modules, self._name):
+            return meant, f"one slip from `{meant}`, and nothing in the project is called `{self._name}`"
+        return None
+
+    def _qualified(self, owner: str, by: str, reason: str) -> Fix:
+        return self._replaced(f"{owner}.{self._name}", by, reason)
+
+    def _replaced(self, text: str, by: str, reason: str) -> Fix:
+        edits = tuple(Edit(self._path, f.start, f.end, text) for f in self.findings)
+        return Fix(tuple(self.findings), edits, by, reason)
