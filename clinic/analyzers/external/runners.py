@@ -1,0 +1,61 @@
+"""What `.pre-commit-config.yaml` says of a project's tools, and the copies that pre-commit and prek keep of them."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from clinic.workspace.environment import BIN, project_program, virtual_environment
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+CONFIG = ".pre-commit-config.yaml"
+REPOSITORIES = {"ruff": "ruff-pre-commit", "black": "psf/black"}
+
+
+def _settings(snapshot: Snapshot) -> str:
+    text = snapshot.text(CONFIG) if CONFIG in snapshot.files else ""
+    return re.sub(r"^\s*#.*", "", text, flags=re.MULTILINE)
+
+
+def has_hook(snapshot: Snapshot, id: str) -> bool:
+    return bool(re.search(rf"""\bid["']?: *["']?{id}(?![\w-])""", _settings(snapshot)))
+
+
+def pinned_version(snapshot: Snapshot, tool: str) -> str | None:
+    """A frozen `rev` is a commit, with its version in a comment."""
+    entries = re.split(r"""\brepo["']?:""", _settings(snapshot))[1:]
+    own = (entry for entry in entries if REPOSITORIES[tool] in entry.partition("\n")[0])
+    versions = (re.search(r"""\brev["']?:.*?(?<![\w.])v?(\d+\.\d+\.\d+)""", entry) for entry in own)
+    return next((version[1] for version in versions if version), None)
+
+
+def pinned_program(workspace: Workspace, snapshot: Snapshot, tool: str, folder: str) -> Path | None:
+    """The project's own copy; else a hook runner's copy of the pinned version; else the one on PATH."""
+    found = project_program(workspace.root, tool, folder)
+    if is_projects_own(workspace, found, folder) or not (version := pinned_version(snapshot, tool)):
+        return found
+    known = workspace.once(_copies)
+    if (tool, version) not in known:
+        known[tool, version] = _runners_copy(tool, version)
+    return known[tool, version] or found
+
+
+def is_projects_own(workspace: Workspace, program: Path | None, folder: str) -> bool:
+    environment = virtual_environment(workspace.root, folder)
+    return bool(program and environment and program.is_relative_to(environment))
+
+
+def _copies(_: Workspace) -> dict[tuple[str, str], Path | None]:
+    return {}
+
+
+def _runners_copy(tool: str, version: str) -> Path | None:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    prek = os.environ.get("PREK_HOME") or Path(os.environ.get("LOCALAPPDATA") or cache, "prek")
+    pre_commit = os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit"
+    sites = "Lib/site-packages" if BIN == "Scripts" else "lib/*/site-packages"
+    for environment in (*Path(pre_commit).glob("repo*/py_env-*"), *Path(prek).glob("hooks/python-*")):
+        if any(environment.glob(f"{sites}/{tool}-{version}.dist-info")):
+            return Path(found) if (found := shutil.which(tool, path=environment / BIN)) else None
+    return None
