@@ -38,6 +38,7 @@ def as_data(report: Report) -> dict[str, Any]:
             "autoApply": [found["id"] for found in findings if found["lane"] == "local"],
             "escalate": [{key: found[key] for key in ("id", "file", "line", "recommendedModel")} for found in waiting],
         },
+        "packets": _packets(report),
         "fixes": [_fix(report, applied) for applied in outcome.applied],
         "rejected": [
             {
@@ -85,10 +86,20 @@ def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
         "recommendedModel": advice.model if advice else None,
         "recommendedEffort": advice.effort or None if advice else None,
         "estimatedCost": dollars(advice.cost) if advice else None,
+        "packet": advice.request if advice and advice.packet else None,
         "context": {"snippet": snippet, "startLine": start},
         "note": mask(doubt.note) if doubt else None,
         "candidates": [mask(candidate) for candidate in doubt.candidates] if doubt else [],
     }
+
+
+def _packets(report: Report) -> list[dict[str, Any]]:
+    packets: dict[int, dict[str, Any]] = {}
+    for name, advice in report.advice.items():
+        if advice.packet:
+            packet = packets.setdefault(advice.request, {"id": advice.request, "findings": [], "text": advice.packet})
+            packet["findings"].append(name)
+    return list(packets.values())
 
 
 def _end(finding: Finding, snapshot: Snapshot) -> tuple[int, int] | tuple[None, None]:

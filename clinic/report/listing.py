@@ -47,7 +47,7 @@ class Listing:
         return [block for path in sorted(files) for block in files[path]]
 
     def _safe(self, text: str) -> str:
-        return shortened(printable(self.report.mask(text, self.path)), 4 * WIDTH)
+        return _fitted(self.report.mask(text, self.path))
 
     def _mark(self, style: str, sign: str, label: str, remark: str = "") -> str:
         return f"{GUTTER}{self.paint(style, f'{sign} {label}')}{': ' if remark else ''}{self._safe(remark)}"
@@ -56,8 +56,8 @@ class Listing:
         paint, bar, style = self.paint, self.paint("dim", "│"), SEVERITY[finding.severity]
         first, *rest = self.report.mask(finding.message, finding.path).split("\n")
         origin = paint("dim", printable(f"{finding.source} {finding.rule}"))
-        yield f"  {_place(finding)}  {paint(style, finding.severity)}  {self._safe(first)}  {origin}"
-        yield from (f"{GUTTER}· {self._safe(line.strip())}" for line in rest[:MESSAGE_LINES] if line.strip())
+        yield f"  {_place(finding)}  {paint(style, finding.severity)}  {_fitted(first)}  {origin}"
+        yield from (f"{GUTTER}· {_fitted(line.strip())}" for line in rest[:MESSAGE_LINES] if line.strip())
         code, column = self.report.mask(finding.code, finding.path), finding.col - 1
         if not code.strip():
             return
@@ -122,6 +122,10 @@ class Listing:
         if len(lines) > DIFF_LINES + 1:
             lines[DIFF_LINES:] = [self.paint("dim", f"{GUTTER}… {counted(len(lines) - DIFF_LINES, 'more line')}")]
         return lines
+
+
+def _fitted(text: str) -> str:
+    return printable(shortened(text, 4 * WIDTH))
 
 
 def _place(finding: Finding) -> str:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from clinic.ledger.receipt import Receipt, make_receipt
@@ -20,19 +21,16 @@ class Report:
     outcome: Outcome
     receipt: Receipt
     advice: Mapping[str, Advice]  # By `Item.id`, for the findings that are left for a model.
-    _secrets: dict[str, frozenset[str]] = field(default_factory=dict, repr=False)
-    _masked: dict[tuple[str, frozenset[str]], str] = field(default_factory=dict, repr=False)
 
     def mask(self, text: str, path: str = "") -> str:
         """The text without secrets. With its file's `path`, also without those that only the whole file gives away."""
-        if path not in self._secrets or (text, self._secrets[path]) not in self._masked:
-            from clinic.model.secrets import find_secrets, redact
+        return self._masker(text, path)
 
-            before = self.outcome.before
-            if path not in self._secrets:
-                self._secrets[path] = frozenset(find_secrets(before.text(path)) if path in before.files else ())
-            self._masked[text, self._secrets[path]] = redact(text, self._secrets[path])
-        return self._masked[text, self._secrets[path]]
+    @cached_property
+    def _masker(self) -> Callable[[str, str], str]:
+        from clinic.report.masks import masker  # A clean run has nothing to mask.
+
+        return masker(self.outcome.before)
 
     def status(self, item: Item) -> Literal["fixed", "offered", "left"]:
         if item.left:

@@ -53,7 +53,7 @@ def report(tmp_path):
     fault = Fault("tsc", "typescript is not installed", "Run `npm install`.", ("a.ts",))
     call = Call(purpose="fix", model="claude-haiku-5-5", usage=Usage(1000, 200), cost=0.0002, verified=True)
     calls = [call, replace(call, verified=False), replace(call, verified=None, status="refused")]
-    advice = {"id3": Advice("mechanical", "claude-haiku-5-5", "low", "prise(items)", 2, 0.0001, "", 1)}
+    advice = {"id3": Advice("mechanical", "claude-haiku-5-5", "low", "prise(items)", 2, 0.0001, "Fix prise.", 1)}
     return make_report(scene.outcome(rejected=[refused], faults=[fault], notes=["b.py was left alone."]), calls, advice)
 
 
@@ -138,6 +138,7 @@ def test_json_follows_its_schema_and_adds_up(report):
     ]
     escalated = {"id": "id3", "file": "cart.py", "line": 4, "recommendedModel": "claude-haiku-5-5"}
     assert data["advice"] == {"autoApply": ["id2", "id0", "id1"], "escalate": [escalated]}
+    assert data["packets"] == [{"id": 1, "findings": ["id3"], "text": "Fix prise."}]
     eob = data["eob"]
     assert (eob["total"], eob["fixedLocally"], eob["escalated"], eob["manual"], eob["estimated"]) == (6, 3, 2, 1, False)
     assert eob["saved"] == pytest.approx(eob["naiveCost"] - 0.0006)
