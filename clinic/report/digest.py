@@ -3,7 +3,7 @@
 They render from this, not from the run, because the job that posts a report may not be the one that made it.
 """
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -12,12 +12,15 @@ from clinic.report.json import as_data
 from clinic.report.report import Report
 
 
+Dollars = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+
+
 class Record(msgspec.Struct, rename="camel", frozen=True):
     pass
 
 
 class Found(Record, frozen=True):
-    id: str
+    id: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{1,32}\Z")]
     source: str
     rule: str
     severity: Severity
@@ -74,7 +77,7 @@ class Gap(Record, frozen=True):
 
 class ModelSpend(Record, frozen=True):
     count: int
-    cost: float | None
+    cost: Dollars | None
     verified: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -91,9 +94,9 @@ class Bill(Record, frozen=True):
     native: int
     already_credited: int
     left: int
-    spend: float
-    naive_cost: float
-    saved: float
+    spend: Dollars
+    naive_cost: Dollars
+    saved: Dollars
     applied: bool
     unpriced: list[str]
     by_model: dict[str, ModelSpend]

@@ -54,12 +54,13 @@ def headline(report: Digest) -> list[str]:
         parts.append(f"{counted(bill.fixed_locally, 'fix')} {verb} for $0")
     if bill.fixed_by_model:
         parts.append(f"{counted(bill.fixed_by_model, 'model fix')} {verb}")
-    if report.findings or bill.spend:
+    parts = parts or [f"clean, {counted(report.checked, 'file')} checked" if report.checked else "nothing to check"]
+    if report.findings or bill.spend or bill.unpriced:
         bound = "at most " if bill.unpriced else ""
         condition = " if applied" if bill.naive_cost and not bill.applied else ""
         parts.append(f"spent {priced(bill.spend, len(bill.unpriced))}")
         parts.append(f"estimated net {bound}{money(bill.saved, signed=True)}{condition}")
-    return parts or [f"clean, {counted(report.checked, 'file')} checked" if report.checked else "nothing to check"]
+    return parts
 
 
 def markdown(report: Digest, setting: Setting, limit: int = SUMMARY_BYTES) -> str:

@@ -44,6 +44,7 @@ def sarif(report: Digest) -> str:
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
         "results": [_result(report, found) for found in findings],
+        "properties": {"spend": report.eob.spend, "estimatedNet": report.eob.saved},
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return json.dumps(log, indent=2 if len(findings) < 1000 else None) + "\n"
