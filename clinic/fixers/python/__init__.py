@@ -1,5 +1,5 @@
 from clinic.fixers.protocol import Fixer
-from clinic.fixers.python import typos, undefined, unused_imports
+from clinic.fixers.python import awaits, moved, optional, typos, undefined, unused_imports, unused_locals, vetoes
 
 FIXERS: dict[str, Fixer] = {
     "import": undefined.fixer("import"),
@@ -9,5 +9,12 @@ FIXERS: dict[str, Fixer] = {
     "member-spelling": typos.member,
     "argument-spelling": typos.keyword_argument,
     "keyword-spelling": typos.statement_keyword,
+    "module-path": moved.module_path,
+    "imported-name": moved.imported_name,
+    "await": awaits.missing_await,
+    "implicit-optional": optional.implicit_optional,
     "unused-import": unused_imports.unused_import,
+    "unused-local": unused_locals.unused_local,
+    "import-order-guard": vetoes.import_order,
+    "redefinition-guard": vetoes.redefinition,
 }

@@ -9,7 +9,7 @@ from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.modules import Modules, modules_for, stem
-from clinic.fixers.python.outline import Import
+from clinic.fixers.python.outline import Import, scan
 from clinic.fixers.python.placement import add_import, indentation, line_start, spelled
 from clinic.fixers.python.sources import Candidate
 from clinic.records import Edit
@@ -114,3 +114,16 @@ def _new_block(context: Context, path: str, wanted: list[Import], before: int) -
     block = f"\nif {flags[-1] if flags else 'TYPE_CHECKING'}:\n" + "".join(f"    {one}\n" for one in wanted)
     flag = [] if flags else [add_import(context, path, [Import("typing", "TYPE_CHECKING")], before)]
     return [*flag, Edit(path, at, at, block)]
+
+
+def ensure_import(context: Context, path: str, statement: str, offset: int) -> list[Edit] | None:
+    """Make an import's one name good at an offset. None where the name means something else there, or cannot be had."""
+    modules, text, [wanted] = modules_for(context, path), context.snapshot.text(path), scan(statement).imports
+    use, key = syntax.node_at(scopes.tree(context, path), offset, offset), modules.resolve(path, wanted.module)
+    if bound := scopes.bindings(text, wanted.bound, use):
+        present = [one for one in modules.outline(path).imports if one.bound == wanted.bound]
+        same = [one for one in present if (modules.resolve(path, one.module), one.name) == (key, wanted.name)]
+        return [] if len(same) >= len(bound) and not any(one.is_typing_only for one in same) else None
+    if wanted.name:
+        wanted = Import(spelled(modules, path, key), wanted.name, wanted.alias)
+    return None if makes_cycle(modules, path, wanted) else [add_import(context, path, [wanted], offset)]

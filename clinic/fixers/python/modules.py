@@ -66,7 +66,7 @@ def _sources(snapshot: Snapshot) -> list[Source]:
 
 class Modules:
     def __init__(self, context: Context, path: str, roots: Roots) -> None:
-        self.snapshot, self.files, self.version = context.snapshot, context.snapshot.files, roots.interpreter.version
+        self.snapshot, self.files = context.snapshot, context.snapshot.files
         self.library = context.workspace.once(_libraries).setdefault(roots, Library(context, path, roots))
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._holding: dict[str, list[Source]] = {}
@@ -129,6 +129,14 @@ class Modules:
         last = posixpath.basename(folder)
         written = (one.module for one in self.outline(importer).imports)
         return any(module.startswith(".") or last in module.split(".") for module in written)
+
+    def may_import(self, importer: str, key: str) -> bool:
+        """Scripts are not for importing, and only tests import from tests."""
+        if key not in self.files:
+            return not key.startswith(".")
+        spellable = all(map(str.isidentifier, self.dotted(importer, key).split(".")))
+        script = stem(key).rpartition("/")[2] in ("conftest", "__main__", "setup")
+        return spellable and not script and (bool(TEST.search(importer)) or not TEST.search(key))
 
     def is_own(self, importer: str, written: str) -> bool:
         """Whether an import leads into the project, even if the module is not there."""

@@ -25,13 +25,15 @@ def spelled(modules: Modules, path: str, key: str) -> str:
     absolute = modules.dotted(path, key)
     if key not in modules.files:
         return absolute
+    dots, package = relative(path, key), modules.dotted(path, path).partition(".")[0]
+    inside = absolute.partition(".")[0] == package and "/" in path
+    return dots if inside and _prefers_relative(modules, path, upward=dots.startswith("..")) else absolute
+
+
+def relative(path: str, key: str) -> str:
     here, there = path.split("/")[:-1], stem(key).split("/")
     shared = next(n for n in range(len(here), -1, -1) if here[:n] == there[:n])
-    folder = "/".join(here[:shared])
-    level = len(here) - shared + 1
-    inside = len(folder) > len(modules.base(path)) or any(one.module[0] == "." for one in modules.outline(path).imports)
-    relative = shared and inside and _prefers_relative(modules, path, upward=level > 1)
-    return "." * level + ".".join(there[shared:]) if relative else absolute
+    return "." * (len(here) - shared + 1) + ".".join(there[shared:])
 
 
 def _prefers_relative(modules: Modules, path: str, *, upward: bool) -> bool:

@@ -16,7 +16,7 @@ from clinic.code.projects import python_requirements
 from clinic.fixers.python import scopes
 from clinic.fixers.python.conventions import ALIASES, HOMES, TYPING_MODULES
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import TEST, Modules, Target, stem
+from clinic.fixers.python.modules import Modules, Target, stem
 from clinic.fixers.python.outline import Import, outline, scan
 from clinic.fixers.spelling import words
 from clinic.source import Source
@@ -123,7 +123,7 @@ class Search:
 
     def _fits(self, one: Candidate) -> bool:
         modules, target = self._modules, one.target
-        if self._path in (one.module, target.module) or not self._may_import(one.module):
+        if self._path in (one.module, target.module) or not modules.may_import(self._path, one.module):
             return False
         if target.shape == "module":
             known = all(modules.member(target.module, name) for name in self._attributes if name[:2] != "__")
@@ -135,13 +135,6 @@ class Search:
                 one.votes > 0 or all(name in source.text or name[:2] == "__" for name in self._attributes)
             )
         return one.votes > 0 or not self._name.islower() or (self._distinct and one.module in modules.files)
-
-    def _may_import(self, key: str) -> bool:
-        if key not in self._modules.files:
-            return not key.startswith(".")
-        spellable = all(map(str.isidentifier, self._modules.dotted(self._path, key).split(".")))
-        unfit = stem(key).rpartition("/")[2] in ("conftest", "__main__", "setup")
-        return spellable and not unfit and (bool(TEST.search(self._path)) or not TEST.search(key))
 
     def _nearest(self) -> list[Source]:
         sources = self._modules.holding(self._name)

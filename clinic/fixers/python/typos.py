@@ -13,10 +13,11 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 MOST_SHOWN = 5
 
 
-def is_coined(modules: Modules, name: str) -> bool:
+def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
     """Whether nothing in the project is given this name. One that is may be meant, and merely out of reach."""
+    givers = "def|class|as|for" + "|import" * imports
     given = re.compile(
-        rf"""\b(?:def|class|as|for|import) +{name}\b|^[ \t]*(?:[\w.]+\.)?{name} *(?::|=[^=])|["']{name}["']"""
+        rf"""\b(?:{givers}) +{name}\b|^[ \t]*(?:[\w.]+\.)?{name} *(?::|=[^=])|["']{name}["']"""
         rf"|\bdef \w+\([^)]*\b{name}\b",
         re.MULTILINE,
     )

@@ -1,0 +1,37 @@
+"""A parameter that defaults to None, though its type does not allow it."""
+
+import re
+
+from clinic.code import syntax
+from clinic.fixers.protocol import Context
+from clinic.fixers.python import scopes
+from clinic.fixers.python.imports import ensure_import
+from clinic.records import Edit, Finding, Fix
+
+
+def implicit_optional(context: Context, finding: Finding) -> Fix | None:
+    if finding.rule not in ("bad-function-definition", "RUF013", "assignment"):
+        return None
+    path, text = finding.path, context.snapshot.text(finding.path)
+    parameter = scopes.enclosing(scopes.node_of(context, finding), "typed_default_parameter")
+    annotation = parameter.field("type") if parameter and scopes.field_text(parameter, "value") == "None" else None
+    if not annotation:
+        return None
+    (start, end), old = syntax.span(annotation), annotation.text()
+    if old[0] in "\"'":
+        start, end, old = start + 1, end - 1, old[1:-1]
+    imports: list[Edit] | None = []
+    postponed = re.search(r"^from __future__ import .*annotations", text, re.MULTILINE)
+    if "Optional[" not in text and (postponed or "| None" in text or _has_unions(context, path)):
+        new = f"{old} | None"
+    else:
+        new, imports = f"Optional[{old}]", ensure_import(context, path, "from typing import Optional", start)
+    if imports is None:
+        return None
+    return Fix((finding,), (*imports, Edit(path, start, end, new)), "implicit-optional", "its default is None")
+
+
+def _has_unions(context: Context, path: str) -> bool:
+    """Whether the oldest Python that the project supports knows `X | None`."""
+    texts = map(context.snapshot.text, context.snapshot.above(path, "pyproject.toml"))
+    return any(re.search(r"""^(requires-)?python *= *["'][>=~^ ]*3\.[1-9]\d""", text, re.MULTILINE) for text in texts)
