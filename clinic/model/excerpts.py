@@ -114,15 +114,15 @@ def _docstring(function: SgNode, line: int) -> set[int]:
     return set(lines(text)[2:-1]) if text and text.kind() == "string" and line not in lines(text) else set()
 
 
-def imports(file: Source, words: set[str]) -> set[int]:
-    """The imports that bind one of the words, and the last one, after which a new one can go."""
+def imports(file: Source, words: set[str], room: int) -> set[int]:
+    """All the imports if they fit. Otherwise those that bind one of the words, and the last one, to add after."""
     statements = [node for node in parse(file.path, file.text).named_children() if node.kind() != "comment"]
     found = [node for node in statements if node.kind() in IMPORTS or node.text().startswith("if TYPE_CHECKING")]
     if not found:
         code = (node for node in statements if _declared(node).kind() != "string")
         return {lines(node).start for node in [next(code, None)] if node}
     last = next((node for node in reversed(found) if node.kind() in IMPORTS), found[-1])
-    if sum(map(size, found)) > OUTLINE // 3:
+    if sum(map(size, found)) > room:
         wanted = words - {"import", "from", "as", "type", "if"}
         found = [node for node in found if wanted.intersection(WORD.findall(node.text()))]
     return {lines(last)[-1], *(line for node in found for line in lines(node)[:40])}

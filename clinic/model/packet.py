@@ -82,7 +82,8 @@ class _Draft:
             lines |= excerpts.window(file, finding.line)
         lines = {line for line in lines if line == finding.line or len(file.line(line)) < LONG_LINE}
         words = {word for line in lines for word in excerpts.WORD.findall(file.line(line))}
-        self.lines[finding.path] |= lines | excerpts.imports(file, words | _mentioned(finding))
+        room = 1500 if finding.kind in (Kind.NAME, Kind.MODULE) else 400
+        self.lines[finding.path] |= lines | excerpts.imports(file, words | _mentioned(finding), room)
         self.longest = max(self.longest, length)
 
     def add_related(self, finding: Finding) -> None:
@@ -189,6 +190,10 @@ class _Draft:
         spans: list[tuple[int, int]] = []
         for line in sorted(self.lines[path]):
             start, end = file.offset(line), file.offset(line + 1)
+            while file.text[end : end + 1] == "\n":
+                end += 1
+            while file.text[max(start - 2, 0) : start] == "\n\n":
+                start -= 1
             if spans and start - spans[-1][1] < 80 and not file.text[spans[-1][1] : start].strip():
                 start = spans.pop()[0]
             spans.append((start, end))

@@ -118,7 +118,7 @@ def test_one_cause_behind_many_files_is_asked_once(repo):
 def test_fifty_of_a_shape_take_four_requests_even_with_nothing_learned(repo):
     repo.typescript().write({f"src/f{n}.ts": BROKEN for n in range(50)})
     result = ask(repo, knowing(*((f"src/f{n}.ts", "=> count", "=> String(count)") for n in range(50))))
-    assert ([len(seen.files) for seen in result.requests][0], len(result.requests), result.left) == (5, 4, [])
+    assert (len(result.requests[0].files), len(result.requests), result.left) == (5, 4, [])
 
 
 def test_a_file_travels_together_and_keeps_the_part_that_was_answered(project):
