@@ -141,6 +141,8 @@ class ModelLane:
             failed = [fix for fix in own if fix not in stood and (fix in reasons or not stood)]
             for fix in failed:
                 self._fail(job, answer, fix.findings, reasons.get(fix, "it could not be applied"))
+            answered = {finding for fix in own for finding in fix.findings}
+            self._fail(job, replace(answer, data={}), [f for f in job.packet.findings if f not in answered], DECLINED)
             if any(fix in stood or saved.get(fix) in stood for fix in own):
                 self.gateway.judge(answer, True)
             elif failed:

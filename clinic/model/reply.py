@@ -60,13 +60,13 @@ def request_for(packet: Packet, rung: Rung, feedback: str = "", **about: Any) ->
 
 
 def fixes_in(answer: Answer, packet: Packet, rung: Rung, settings: Settings) -> list[Fix]:
-    """One fix for each file where every file mends its own findings, so that each stands or falls alone."""
+    """One fix for each file where only files with findings are edited, so that each stands or falls alone."""
     edits = edits_in(answer, packet)
     paths = dict.fromkeys(edit.path for edit in edits)
     if any(map(settings.excludes, paths)):
         raise BadReply("it edits a file that is excluded from checking")
     whole = Fix(packet.findings, tuple(edits), rung.model, f"written by {rung.model}", "model")
-    if paths.keys() != {finding.path for finding in packet.findings}:
+    if paths.keys() - {finding.path for finding in packet.findings}:
         return [whole]
     return [
         replace(

@@ -24,7 +24,7 @@ def cheat(fix: Fix, before: Snapshot, after: Snapshot) -> str | None:
     from clinic.verify.cheating import assertions, losses, silencers, stubs
     from clinic.verify.cheating.change import Change
 
-    checks = [silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted]
+    checks = [silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted, losses.bystanders]
     # A task that someone set may well ask for code to go.
     checks = checks[: 1 if designed else None if fix.findings else 2]
     for path in sorted({edit.path for edit in fix.edits}):

@@ -78,13 +78,21 @@ class Change:
             shift += len(edit.text) - (edit.end - edit.start)
         return spans
 
-    @cached_property
+    @property
     def pairs(self) -> list[Pair]:
         """The smallest runs of old nodes that were replaced, each with what stands there now."""
+        return self._descent[0]
+
+    @property
+    def matched(self) -> list[tuple[SgNode, SgNode]]:
+        """Each node that changed within but kept its kind, before and after."""
+        return [(old, new) for old, new in self._descent[1] if old.kind() == new.kind()]
+
+    @cached_property
+    def _descent(self) -> tuple[list[Pair], list[tuple[SgNode, SgNode]]]:
         found: list[Pair] = []
         todo = [(self.before, self.after)]
-        while todo:
-            old, new = todo.pop()
+        for old, new in todo:
             if old.kind() != new.kind() or not (parts(old) or parts(new)):
                 found.append(([old], [new]))
                 continue
@@ -94,7 +102,7 @@ class Change:
                         todo.append((ones[0], others[0]))
                     else:
                         found.append((ones, others))
-        return found
+        return found, todo
 
 
 def _differing(old: Nodes, new: Nodes) -> Iterator[Pair]:

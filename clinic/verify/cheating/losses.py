@@ -21,7 +21,10 @@ SURPLUS = re.compile(
 CONVERSIONS = {"encode", "decode", "toString", "valueOf", "value", "then", "self", "this"}
 SAME_CONSTANT = {"true": "true", "false": "false", "null": "none", "nil": "none", "undefined": "none", "none": "null"}
 LOGGING = re.compile(r"print|console\.\w+|log(ger|ging)?\.\w+|noop|id|repr|void")
-STATEMENTS = re.compile(r"(expression|return|raise|throw|delete|break|continue|assert)_statement|\w+_declaration")
+STATEMENTS = re.compile(
+    r"(expression|export|return|raise|throw|delete|break|continue|assert)_statement|\w+_declaration"
+)
+LITERALS = ("integer", "float", "number", "string_content", "string_fragment")
 DELETES = "deletes code instead of fixing it"
 
 
@@ -33,6 +36,8 @@ def deleted(change: Change) -> str | None:
     lost_in_all = Counter[str]()
     for old, new in change.pairs:
         findings = [finding for node in old for finding in change.findings_in(node)]
+        if _drops_import(change, old, findings):
+            return DELETES
         if not old or _is_remedy(change, old, findings) or any(map(is_typing, old[0].ancestors())):
             continue
         lost = Counter({name: count for name, count in (names(old) - names(new)).items() if name in gone})
@@ -45,6 +50,28 @@ def deleted(change: Change) -> str | None:
     if Kind.LINT not in change.kinds and change.fresh(lambda node: bool(LOGGING.fullmatch(callee(node)))) and gone:
         return "replaces code with a log line"
     return None
+
+
+def bystanders(change: Change) -> str | None:
+    """A value or an operator that changes away from every finding is a second, unverified edit."""
+    if Kind.SYNTAX in change.kinds:
+        return None
+    said = " ".join(finding.message for finding in change.fix.findings)
+    for old, new in change.matched:
+        literal = old.kind() in LITERALS and old.text() not in said
+        if not (literal or (re.search("binary|operator", old.kind()) and _operators(old) != _operators(new))):
+            continue
+        statement = next((node for node in old.ancestors() if kind_above(node) in BLOCKS), old)
+        lines = range(old.range().start.line + 1, old.range().end.line + 2)
+        simple = not any(node.kind() in BLOCKS for node in walk([statement]))
+        concerned = any(f.line in lines for f in change.findings) or (simple and change.findings_in(statement))
+        if not (concerned or any(map(is_typing, old.ancestors()))):
+            return "changes a value or an operator that no finding concerns"
+    return None
+
+
+def _operators(node: SgNode) -> list[str]:
+    return [child.text() for child in node.children() if not child.is_named()]
 
 
 def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: list[Finding]) -> str | None:
@@ -67,7 +94,7 @@ def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: 
     at_fault = {
         change.subject(finding).rpartition(".")[2] for finding in findings if finding.kind in (Kind.NAME, Kind.MEMBER)
     }
-    if (at_fault & lost.keys()) - CONVERSIONS and not has - had and not _is_operator(new, old):
+    if (at_fault & lost.keys()) - CONVERSIONS and not (has - had or _is_operator(new, old) or _imports(change, has)):
         return "drops the name at fault and puts nothing in its place"
     if _calls(old) and not _calls(new) and len(lost) > 1 and not had & has:
         return "replaces a call with a plain value"
@@ -89,6 +116,27 @@ def _is_remedy(change: Change, old: Nodes, findings: list[Finding]) -> bool:
         dropped = Counter(map(callee, change.old_nodes)) - Counter(map(callee, change.new_nodes))
         return not any(name in dropped for name in effects)
     return False
+
+
+def _is_import(node: SgNode) -> bool:
+    return node.kind() in ("import_statement", "import_from_statement")
+
+
+def _imports(change: Change, wanted: Counter[str]) -> bool:
+    """Whether the fix imports one of these names."""
+    return bool(change.fresh(lambda node: node.text() in wanted and any(map(_is_import, node.ancestors()))))
+
+
+def _drops_import(change: Change, old: Nodes, findings: list[Finding]) -> bool:
+    """An import whose names the file never used is there for its effect, or for other files."""
+    dropped = list(filter(_is_import, old))
+    if not dropped or sum(map(_is_import, change.new_nodes)) >= sum(map(_is_import, change.old_nodes)):
+        return False
+    if findings and all(finding.kind in (Kind.UNUSED_IMPORT, Kind.UNUSED, Kind.LINT) for finding in findings):
+        return False
+    rest = "\n".join(node.text() for node in change.before.named_children() if not _is_import(node))
+    used = set(re.findall(r"\w+", rest))
+    return any(used.isdisjoint(part.text() for part in walk([node]) if part.kind() == "identifier") for node in dropped)
 
 
 def _statements(nodes: Nodes) -> int:

@@ -24,6 +24,8 @@ LAUNDERING = re.compile(
     r"|Reflect\.\w+|JSON\.parse|Object\.(create|assign|getPrototypeOf)|(importlib\.)?import_module|require"
     r"|(json|pickle)\.loads|(operator\.)?(attrgetter|methodcaller)|.*\.__(getattr|getattribute)__"
 )
+PLAIN_TYPE = re.compile(r"[\w ]*(?:type|Argument|class) ['`](string|number|boolean|str|int|float|bool|bytes)['`]", re.I)
+ANNOTATIONS = ("type_annotation", "type_arguments", "implements_clause", "satisfies_expression")
 WIDEST = re.compile(r":? ?(unknown|object|Object|\{ ?\}|list|dict|tuple|set)(\[\])?")
 
 Key = tuple[str, str] | None  # What is wrong with a node, and what tells it from others of its kind.
@@ -49,7 +51,7 @@ def code(change: Change) -> str | None:
         reason, which = key(node) or ("", "")
         if which == "broad" or not _mends_one(change, key, reason):
             return reason
-    return _hidden_member(change) or _weakened_annotation(change)
+    return _hidden_member(change) or _impossible_check(change) or _weakened_annotation(change)
 
 
 def _mends_one(change: Change, key: Callable[[SgNode], Key], reason: str) -> bool:
@@ -158,6 +160,16 @@ def _of_union(change: Change, name: str) -> bool:
     return any(change.subject(finding) == name and "\n" in finding.message for finding in change.findings)
 
 
+def _impossible_check(change: Change) -> str | None:
+    """Checking that a string is a number leaves a branch that the checker believes in, and that never runs."""
+
+    def checks(node: SgNode) -> bool:
+        return callee(node) == "isinstance" or field(node, "operator") in ("typeof", "instanceof")
+
+    plain = change.findings and all(PLAIN_TYPE.match(finding.message) for finding in change.findings)
+    return "checks for a type that the value can never have" if plain and change.fresh(checks) else None
+
+
 def _weakened_annotation(change: Change) -> str | None:
     if Kind.SYNTAX in change.kinds:
         return None
@@ -166,6 +178,8 @@ def _weakened_annotation(change: Change) -> str | None:
             types = [node for node in walk([old]) if _is_annotation(node)]
             findings = (finding.kind for finding in change.findings_in(old.parent() or old))
             removable = {Kind.UNUSED, Kind.LINT}.intersection(findings)
+            if old.kind() == "type_arguments" and change.findings_in(old):
+                continue
             inferred = news and kind_above(news[0]) == "required_parameter"  # From its new default.
             if len(types) > sum(map(_is_annotation, walk(news))) and not (removable or inferred or _moved(change)):
                 return "removes a type annotation"
@@ -178,7 +192,7 @@ def _weakened_annotation(change: Change) -> str | None:
 
 
 def _is_annotation(node: SgNode) -> bool:
-    return node.kind() == "type_annotation" or (node.kind() == "type" and "type_" not in kind_above(node))
+    return node.kind() in ANNOTATIONS or (node.kind() == "type" and "type_" not in kind_above(node))
 
 
 def _moved(change: Change) -> bool:
