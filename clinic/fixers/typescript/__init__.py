@@ -1,7 +1,7 @@
 """The fixers for TypeScript and checked JavaScript, from the strongest evidence to the weakest."""
 
 from clinic.fixers.protocol import Fixer
-from clinic.fixers.typescript import awaits, imports, modifiers, names, paths, prefixes, unused
+from clinic.fixers.typescript import awaits, imports, modifiers, names, paths, prefixes, types, unused
 
 FIXERS: dict[str, Fixer] = {
     "extension": paths.extension,
@@ -14,9 +14,13 @@ FIXERS: dict[str, Fixer] = {
     "receiver": prefixes.receiver,
     "module-prefix": prefixes.module_prefix,
     "missing-import": imports.project_import,
+    "declare-variable": modifiers.declare_variable,
     "misspelt-name": names.misspelt_name,
     "misspelt-member": names.misspelt_member,
     "package-import": imports.package_import,
+    "index-signature": types.index_signature,
+    "variable-type": types.variable_type,
+    "parameter-type": types.parameter_type,
     "unused-import": unused.unused_import,
     "unused-variable": unused.unused_variable,
 }

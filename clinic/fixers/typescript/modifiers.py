@@ -1,8 +1,11 @@
-"""Keywords that the compiler asks for by name: `type`, `override` and `let`."""
+"""Keywords that a declaration lacks: `type`, `override`, `let` and `const`."""
 
 from clinic.fixers.protocol import Context
+from clinic.fixers.spelling import Gap, ranked
 from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.modules import modules_of
+from clinic.fixers.typescript.prefixes import could_be_member
+from clinic.fixers.typescript.usage import usage_of
 from clinic.records import Doubt, Finding, Fix
 
 NEEDS_TYPE = ("TS1205", "TS1444", "TS1446", "TS1448", "TS1484", "TS1485")
@@ -68,3 +71,29 @@ def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
     ).exports.values():
         return Doubt(f"`{declared.name}` looks meant to stay constant, so the assignment may be the fault.", ("let",))
     return Fix((finding,), (tree.replace(path, keyword, "let"),), "const-to-let", "it is assigned again")
+
+
+def declare_variable(context: Context, finding: Finding) -> Fix | None:
+    """Where a loop or a statement gives the name its first value, and all its reads follow in the same block."""
+    usage = usage_of(context, finding)
+    if not usage or context.in_progress:
+        return None
+    path, (first, *rest) = finding.path, sorted(usage.nodes, key=tree.start)
+    scope = loop = tree.holder(first, "left", "for_in_statement")
+    if assignment := tree.holder(first, "left", "assignment_expression"):
+        statement = assignment.ancestors()[0]
+        loop = tree.holder(assignment, "initializer", "for_statement")
+        in_block = statement.kind() == "expression_statement" and tree.parent_kind(statement) == "statement_block"
+        scope = loop or (statement.parent() if in_block else None)
+        if len(tree.mentions(assignment, usage.name)) > 1:
+            return None
+    if not scope or all(map(tree.is_assigned, rest)) or any(scope not in use.ancestors() for use in rest):
+        return None
+    code = context.snapshot.text(path)
+    nears = ranked(usage.name, scopes.visible(path, code, tree.start(first)))
+    elsewhere = any(one.name == usage.name for one in scopes.declarations(path, code))
+    if not loop and (elsewhere or any(near.gap < Gap.FAR for near in nears) or could_be_member(context, finding)):
+        return None
+    keyword = "let" if any(map(tree.is_assigned, rest)) else "const"
+    edit = tree.insert(path, tree.start(first), f"{keyword} ")
+    return Fix(usage.findings, (edit,), "declare-variable", "it gets its first value here, and is read only after")

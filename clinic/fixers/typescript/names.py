@@ -60,8 +60,7 @@ def _could_be_meant(declared: scopes.Declaration, node: SgNode) -> bool:
 
 
 def _is_idle(declared: scopes.Declaration) -> bool:
-    exported = any(outer.kind() == "export_statement" for outer in declared.owner.ancestors()[:2])
-    return not exported and not declared.uses
+    return not declared.is_exported and not declared.uses
 
 
 def _is_typo(context: Context, usage: Usage, near: Near, *, idle: bool) -> bool:

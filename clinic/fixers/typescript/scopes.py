@@ -32,6 +32,11 @@ class Declaration:
         return kind in BOTH or kind in IMPORTS or (kind in TYPES) == as_type
 
     @property
+    def is_exported(self) -> bool:
+        outers = self.owner.ancestors()[: 2 if self.owner.kind() == "variable_declarator" else 1]
+        return self.owner.kind() not in PARAMETERS and any(outer.kind() == "export_statement" for outer in outers)
+
+    @property
     def uses(self) -> list[SgNode]:
         """Uses of an inner name that hides this one count too."""
         return [node for node in tree.mentions(self.scope, self.name) if node != self.node]
