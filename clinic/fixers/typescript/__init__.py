@@ -21,6 +21,7 @@ FIXERS: dict[str, Fixer] = {
     "index-signature": types.index_signature,
     "variable-type": types.variable_type,
     "parameter-type": types.parameter_type,
+    "loop-annotation": types.loop_annotation,
     "unused-import": unused.unused_import,
     "unused-variable": unused.unused_variable,
 }

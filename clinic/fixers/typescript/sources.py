@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from clinic.code.projects import node_dependencies, node_packages, package_name
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes
+from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.modules import Export, Modules, closeness, is_test, modules_of, stem_of
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, outline
 from clinic.fixers.typescript.style import BUILTINS, Style, is_builtin
-from clinic.fixers.typescript.usage import Usage
-from clinic.records import Doubt
+from clinic.fixers.typescript.usage import Usage, usage_of
+from clinic.records import Doubt, Finding
 from clinic.source import splice
 
 MOST_PRECEDENTS = 40
@@ -226,3 +226,14 @@ def routes(path: str, candidate: Candidate) -> list[Export]:
 def _doubt(modules: Modules, path: str, note: str, origins: list[Export]) -> Doubt:
     style = Style(modules, path)
     return Doubt(note, tuple(f"import from {style.specifier(origin.module)}" for origin in origins[:5]))
+
+
+def is_project_name(context: Context, finding: Finding) -> bool:
+    """Whether an undefined name is the project's own somewhere, and so no other language's built-in."""
+    usage, modules = usage_of(context, finding), modules_of(context)
+    if not usage:
+        return False
+    found = {origin: Candidate(origin) for origin in _definitions(modules, finding.path, usage)}
+    _add_precedents(modules, finding.path, usage.name, found)
+    own = scopes.declarations(finding.path, context.snapshot.text(finding.path))
+    return bool(found) or any(one.name == usage.name and one.owner.kind() in tree.FUNCTIONS for one in own)

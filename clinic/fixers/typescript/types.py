@@ -1,5 +1,6 @@
 """Writes down a type that the code leaves one answer for. Nothing changes at run time."""
 
+import re
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
@@ -10,9 +11,10 @@ from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.inference import EMPTY_ARRAY, agreed, type_of
 from clinic.fixers.typescript.usage import member_after
 from clinic.languages import TYPESCRIPT
-from clinic.records import Doubt, Finding, Fix
+from clinic.records import Doubt, Edit, Finding, Fix
 
 MOST_CALLS = 30
+LOOP_ANNOTATION = re.compile(r"\s*:[\w\s.,|<>\[\]]+?(?=\s+(of|in)\b)")
 
 
 def index_signature(context: Context, finding: Finding) -> Fix | None:
@@ -149,6 +151,16 @@ def _calls(context: Context, path: str, function: SgNode) -> list[tuple[str, lis
             return []
         calls.append((file, tree.parts(call.field("arguments"))))
     return calls
+
+
+def loop_annotation(context: Context, finding: Finding) -> Fix | None:
+    if finding.rule not in ("TS2404", "TS2483"):
+        return None
+    annotation = LOOP_ANNOTATION.match(context.snapshot.text(finding.path), finding.end)
+    if not annotation:
+        return None
+    edit = Edit(finding.path, *annotation.span(), "")
+    return Fix((finding,), (edit,), "loop-annotation", "a loop's variable takes its type from what it runs over")
 
 
 def _untyped_variable(context: Context, path: str, name: SgNode | None) -> scopes.Declaration | None:

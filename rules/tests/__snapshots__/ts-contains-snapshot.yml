@@ -1,0 +1,9 @@
+id: ts-contains
+snapshots:
+  r = x.contains(y):
+    fixed: r = x.includes(y)
+    labels:
+    - source: x.contains(y)
+      style: primary
+      start: 4
+      end: 17

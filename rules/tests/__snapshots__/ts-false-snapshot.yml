@@ -1,0 +1,9 @@
+id: ts-false
+snapshots:
+  x = False:
+    fixed: x = false
+    labels:
+    - source: "False"
+      style: primary
+      start: 4
+      end: 9

@@ -1,0 +1,5 @@
+id: ts-all
+valid:
+  - r = x.every(isOdd)
+invalid:
+  - r = x.all(isOdd)

@@ -1,0 +1,5 @@
+id: ts-any
+valid:
+  - r = x.some(isOdd)
+invalid:
+  - r = x.any(isOdd)

@@ -1,0 +1,5 @@
+id: ts-append
+valid:
+  - r = x.push(1)
+invalid:
+  - r = x.append(1)

@@ -1,0 +1,6 @@
+id: ts-array-size
+valid:
+  - n = xs.length
+invalid:
+  - n = xs.size
+  - n = xs.size()

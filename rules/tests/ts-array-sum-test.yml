@@ -1,0 +1,5 @@
+id: ts-array-sum
+valid:
+  - t = rows.sum(size)
+invalid:
+  - t = sizes.sum()

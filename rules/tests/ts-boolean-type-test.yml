@@ -1,0 +1,5 @@
+id: ts-boolean-type
+valid:
+  - let b = bool
+invalid:
+  - 'let b: bool = true'

@@ -1,0 +1,5 @@
+id: ts-chr
+valid:
+  - c = chr(a, b)
+invalid:
+  - c = chr(n + 97)

@@ -1,0 +1,5 @@
+id: ts-collection-size
+valid:
+  - n = seen.length()
+invalid:
+  - n = seen.length

@@ -1,0 +1,6 @@
+id: ts-count-condition
+valid:
+  - count += flag
+invalid:
+  - count += c === "7"
+  - count += (a > b)

@@ -1,0 +1,5 @@
+id: ts-digit-remainder
+valid:
+  - text = format % name
+invalid:
+  - odd = digit % 2

@@ -1,0 +1,5 @@
+id: ts-extend
+valid:
+  - xs.extend(...ys)
+invalid:
+  - xs.extend(ys)

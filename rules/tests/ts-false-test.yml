@@ -1,0 +1,6 @@
+id: ts-false
+valid:
+  - x = false
+  - x = False.value
+invalid:
+  - x = False

@@ -1,0 +1,6 @@
+id: ts-float
+valid:
+  - x = float("inf")
+  - x = float()
+invalid:
+  - x = float(text)

@@ -1,0 +1,5 @@
+id: ts-is-not-nan
+valid:
+  - ok = x !== 0
+invalid:
+  - ok = x !== NaN

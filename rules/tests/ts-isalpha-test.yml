@@ -1,0 +1,6 @@
+id: ts-isalpha
+valid:
+  - ok = isalpha(text)
+  - text.isalpha()
+invalid:
+  - ok = text.isalpha()

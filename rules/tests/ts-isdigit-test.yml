@@ -1,0 +1,6 @@
+id: ts-isdigit
+valid:
+  - ok = isdigit(text)
+  - text.isdigit()
+invalid:
+  - ok = text.isdigit()

@@ -1,0 +1,6 @@
+id: ts-isspace
+valid:
+  - ok = isspace(text)
+  - text.isspace()
+invalid:
+  - ok = text.isspace()

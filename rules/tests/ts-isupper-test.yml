@@ -1,0 +1,6 @@
+id: ts-isupper
+valid:
+  - ok = isupper(text)
+  - text.isupper()
+invalid:
+  - ok = text.isupper()

@@ -1,0 +1,5 @@
+id: ts-len-of-collection
+valid:
+  - n = len(a, b)
+invalid:
+  - n = len(seen)

@@ -1,0 +1,7 @@
+id: ts-len-of-result
+valid:
+  - n = len(items)
+  - n = len(JSON.parse(text))
+invalid:
+  - n = len(text.split(" "))
+  - n = len(rows[0])

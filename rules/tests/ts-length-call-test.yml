@@ -1,0 +1,5 @@
+id: ts-length-call
+valid:
+  - n = xs.length
+invalid:
+  - n = xs.length()

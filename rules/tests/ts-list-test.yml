@@ -1,0 +1,5 @@
+id: ts-list
+valid:
+  - a = list(x, y)
+invalid:
+  - a = list(seen)

@@ -1,0 +1,5 @@
+id: ts-lower
+valid:
+  - r = x.toLowerCase()
+invalid:
+  - r = x.lower()

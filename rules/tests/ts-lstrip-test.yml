@@ -1,0 +1,5 @@
+id: ts-lstrip
+valid:
+  - r = x.trimStart()
+invalid:
+  - r = x.lstrip()

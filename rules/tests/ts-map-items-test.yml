@@ -1,0 +1,5 @@
+id: ts-map-items
+valid:
+  - r = x.entries()
+invalid:
+  - r = x.items()

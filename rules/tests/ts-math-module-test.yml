@@ -1,0 +1,5 @@
+id: ts-math-module
+valid:
+  - r = math.factorial(x)
+invalid:
+  - r = math.sqrt(x)

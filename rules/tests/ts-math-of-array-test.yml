@@ -1,0 +1,5 @@
+id: ts-math-of-array
+valid:
+  - m = max(...sizes)
+invalid:
+  - m = max(sizes)

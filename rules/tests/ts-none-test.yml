@@ -1,0 +1,6 @@
+id: ts-none
+valid:
+  - x = null
+  - x = None.value
+invalid:
+  - x = None

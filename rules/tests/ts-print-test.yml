@@ -1,0 +1,5 @@
+id: ts-print
+valid:
+  - print()
+invalid:
+  - print(total)

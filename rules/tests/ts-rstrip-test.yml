@@ -1,0 +1,5 @@
+id: ts-rstrip
+valid:
+  - r = x.trimEnd()
+invalid:
+  - r = x.rstrip()

@@ -1,0 +1,5 @@
+id: ts-set-contains
+valid:
+  - r = x.has(y)
+invalid:
+  - r = x.contains(y)

@@ -1,0 +1,5 @@
+id: ts-sorted-strings
+valid:
+  - s = sorted(words, key)
+invalid:
+  - s = sorted(words)

@@ -1,0 +1,6 @@
+id: ts-string-count
+valid:
+  - n = text.count("")
+  - n = text.count(part)
+invalid:
+  - n = text.count(".")

@@ -1,0 +1,5 @@
+id: ts-string-find
+valid:
+  - r = x.indexOf("a")
+invalid:
+  - r = x.find("a")

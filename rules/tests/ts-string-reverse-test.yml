@@ -1,0 +1,6 @@
+id: ts-string-reverse
+valid:
+  - text.reverse()
+  - s = text.reverse().join("")
+invalid:
+  - s = text.reverse()

@@ -1,0 +1,5 @@
+id: ts-string-type
+valid:
+  - let s = str
+invalid:
+  - 'let s: str = ""'

@@ -1,0 +1,5 @@
+id: ts-strip
+valid:
+  - r = x.trim()
+invalid:
+  - r = x.strip()

@@ -1,0 +1,7 @@
+id: ts-sum
+valid:
+  - t = sum(a, b)
+  - t = sum(...sizes)
+invalid:
+  - t = sum(sizes)
+  - t = sum(rows.map(size))

@@ -1,0 +1,5 @@
+id: ts-swapcase
+valid:
+  - s = swapcase(text)
+invalid:
+  - s = text.swapcase()

@@ -1,0 +1,6 @@
+id: ts-true
+valid:
+  - x = true
+  - x = True.value
+invalid:
+  - x = True

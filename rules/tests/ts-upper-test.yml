@@ -1,0 +1,5 @@
+id: ts-upper
+valid:
+  - r = x.toUpperCase()
+invalid:
+  - r = x.upper()

@@ -1,0 +1,12 @@
+id: ts-contains
+language: typescript
+message: The method is called `includes`
+rule:
+  pattern: $A.$M($B)
+constraints:
+  M:
+    regex: ^(contains)$
+fix: $A.includes($B)
+metadata:
+  answers: [TS2339, TS2551]
+  finding-message: Property '(contains)' does not exist on type '(string|\".*\"|[^']*\[\])'
