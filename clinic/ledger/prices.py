@@ -112,11 +112,6 @@ def charge(tiers: Tiers, usage: Usage) -> float:
     return fresh * rate[0] + output * rate[1] + cached + searches * rate[5] + rate[6]
 
 
-def price(usage: Usage, model: str, provider: str = "", day: str = "", variant: str = "") -> float | None:
-    """`Prices.cost`, for a single request."""
-    return Prices().cost(usage, model, provider, day, variant)
-
-
 def price_folder() -> Path:
     """Named for the installed release of genai-prices, so that an upgrade starts afresh."""
     spec = find_spec("genai_prices")

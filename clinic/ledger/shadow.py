@@ -10,16 +10,18 @@ from clinic.ledger.buckets import guess
 from clinic.ledger.context import Context, tiers_of
 from clinic.ledger.logs.protocol import Request, Step
 from clinic.ledger.logs.reading import Log
-from clinic.ledger.prices import Prices, Tiers, charge
+from clinic.ledger.prices import Prices, Tiers, charge, rates_for
 from clinic.ledger.tiers import tier
 from clinic.ledger.usage import Usage, estimate_tokens
 
 # In tokens.
-STANDING = 300  # What a policy tells the agent once in a conversation.
-REMINDER = 20  # And in each turn.
+STANDING = {"gate": 45, "model": 240, "effort": 190}  # What a policy tells the agent once in a conversation.
+REMINDER = 20  # Of the effort policy, in each turn.
+SKILL_CALL = 40  # To choose an effort. It travels with the turn's first tool calls.
 FIX_NOTE = 60
 EXTRA_REPLY = 100
 SMALL_CONTEXT = 30_000
+TRIVIAL = 3  # Work of fewer tool calls is not handed over.
 
 THINKING_SAVED = 0.5
 REFETCHED = 0.2
@@ -28,7 +30,7 @@ ASSUMPTIONS = {
     "gate": "The local lane fixes every eliminable finding. A turn that ends with findings open gets one more request.",
     "model": f"Light turns go to the cheap model, or the mid one past {SMALL_CONTEXT:,} tokens, which gets them right."
     " It starts with no cache, and the hand-over takes two requests.",
-    "effort": f"Low effort saves {THINKING_SAVED:.0%} of a light turn's logged thinking, and takes one request to set.",
+    "effort": f"Low effort saves {THINKING_SAVED:.0%} of a light turn's logged thinking, after its first request.",
     "cap": f"Long command output is cut as `clinic cap` cuts it, and {REFETCHED:.0%} of it is fetched again whole.",
 }
 
@@ -61,9 +63,8 @@ class Past(NamedTuple):
     step: Step
     tiers: Tiers
 
-    @property
-    def cost(self) -> float:
-        return charge(self.tiers, self.request.usage)
+    def output_cost(self, tokens: float) -> float:
+        return tokens * rates_for(self.tiers, self.request.usage)[1]
 
 
 class Shadow:
@@ -95,8 +96,11 @@ class Shadow:
             self._threads.clear()
 
     def _model(self, thread: list[Past], replay: Replay) -> None:
-        replay.injected += _carried(thread, _instructions(thread))
+        if not thread[0].step.subagent:
+            replay.injected += _carried(thread, lambda past: STANDING["model"] * (past is thread[0]))
         for turn in filter(_is_light, _turns(thread)):
+            if sum(len(past.step.actions) for past in turn) < TRIVIAL and not turn[0].step.subagent:
+                continue
             target = self._cheap if turn[0].request.usage.prompt <= SMALL_CONTEXT else self._mid
             moved = _move([(past.request.usage, past.tiers) for past in turn], target, replay)
             if moved and not turn[0].step.subagent:
@@ -117,7 +121,7 @@ def _move(requests: list[tuple[Usage, Tiers]], target: Tiers, replay: Replay) ->
 
 def _gate(thread: list[Past], replay: Replay) -> None:
     def told(past: Past) -> int:
-        return STANDING * (past is thread[0]) + FIX_NOTE * (past.request.why.bucket == "eliminable")
+        return STANDING["gate"] * (past is thread[0]) + FIX_NOTE * (past.request.why.bucket == "eliminable")
 
     replay.injected += _carried(thread, told)
     for request, _, tiers in thread:
@@ -135,15 +139,18 @@ def _gate(thread: list[Past], replay: Replay) -> None:
 def _effort(thread: list[Past], replay: Replay) -> None:
     if thread[0].step.subagent:
         return
-    replay.injected += _carried(thread, _instructions(thread))
-    for turn in filter(_is_light, _turns(thread)):
-        if lowered := [past for past in turn if past.step.effort != "low"]:
-            replay.affected += len(lowered)
-            replay.repeat(turn[0])
-            for past in lowered:
-                usage = past.request.usage
-                spared = int(min(past.step.thinking, usage.output) * THINKING_SAVED)
-                replay.saved += past.cost - charge(past.tiers, usage._replace(output=usage.output - spared))
+
+    def told(past: Past) -> int:
+        each_turn = REMINDER + SKILL_CALL * bool(past.step.actions)
+        return STANDING["effort"] * (past is thread[0]) + each_turn * (past.step.prompt is not None)
+
+    replay.injected += _carried(thread, told)
+    for turn in _turns(thread):
+        replay.injected += turn[0].output_cost(SKILL_CALL * bool(turn[0].step.actions))
+        for past in turn[1:] if _is_light(turn) else ():
+            if past.step.effort != "low":
+                replay.affected += 1
+                replay.saved += past.output_cost(min(past.step.thinking, past.request.usage.output) * THINKING_SAVED)
 
 
 def _cap(thread: list[Past], replay: Replay) -> None:
@@ -157,12 +164,6 @@ def _cap(thread: list[Past], replay: Replay) -> None:
     saved = _carried(thread, cut)
     replay.saved += saved
     replay.extra += saved * REFETCHED
-
-
-def _instructions(thread: list[Past]) -> Callable[[Past], int]:
-    if thread[0].step.subagent:
-        return lambda past: 0
-    return lambda past: STANDING * (past is thread[0]) + REMINDER * (past.step.prompt is not None)
 
 
 def _carried(thread: list[Past], tokens: Callable[[Past], int]) -> float:

@@ -15,7 +15,8 @@ FORMAT_VERSION = "1"
 
 
 def render(report: Report) -> str:
-    return json.dumps(as_data(report), indent=2 if len(report.outcome.items) < 1000 else None) + "\n"
+    text = json.dumps(as_data(report), indent=2 if len(report.outcome.items) < 1000 else None)
+    return text.replace("##[", "#\\u0023[") + "\n"  # The same value, in a form that GitHub's runner does not obey.
 
 
 def as_data(report: Report) -> dict[str, Any]:

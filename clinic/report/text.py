@@ -1,5 +1,7 @@
 """The report for a terminal: findings by file, then faults, notes and the receipt."""
 
+import os
+import re
 from collections import Counter
 
 from clinic.ledger.receipt import Receipt, Spend
@@ -28,7 +30,10 @@ def render(report: Report) -> str:
         sections.append([f"{paint('green', '✓')} No findings in {printable(outcome.scope)} {_effort(outcome, paint)}"])
     else:
         sections.append([f"Nothing to check in {printable(outcome.scope)}."])
-    return "\n\n".join("\n".join(lines) for lines in sections) + "\n"
+    text = "\n\n".join("\n".join(lines) for lines in sections) + "\n"
+    if os.environ.get("GITHUB_ACTIONS"):  # The runner obeys these, whoever wrote them.
+        return re.sub(r"(?m)^([^\S\n]*:):", r"\1 :", text).replace("##[", "## [")
+    return text
 
 
 def _effort(outcome: Outcome, paint: Paint) -> str:

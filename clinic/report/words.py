@@ -1,6 +1,5 @@
 """Numbers and other people's text, as every report shows them."""
 
-import math
 import re
 
 from clinic.ledger.usage import Usage
@@ -14,7 +13,7 @@ def money(amount: float, signed: bool = False) -> str:
     size = abs(round(amount, 9))
     if not size:
         return "$0"
-    digits = 2 if size >= 1 else max(4, -math.floor(math.log10(size)))
+    digits = 2 if size >= 1 else max(4, -int(f"{size:.0e}".partition("e")[2]))
     return f"{'-' if amount < 0 else '+' if signed else ''}${size:,.{digits}f}"
 
 

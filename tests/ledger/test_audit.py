@@ -213,7 +213,8 @@ def test_the_gate_effort_and_capping_are_charged_their_costs(audit, tmp_path):
     shadow = audit(lookups(talk, 2, output=5000, thinking=4000).save(tmp_path / "t"), "--shadow")["shadow"]
     gate, effort, cap = shadow["gate"], shadow["effort"], shadow["cap"]
     assert (gate["saved"], gate["lostCache"], gate["extraRequests"]) == (0.005, 0.001, 1)
-    assert (effort["saved"], effort["extraRequestCost"]) == (0.08, pytest.approx(0.00404))
+    assert (effort["saved"], effort["requests"]) == (0.04, 1)
+    assert effort["injected"] > 0
     assert cap["net"] > 0 < cap["extraRequestCost"]
     for row in shadow.values():
         costs = row["extraRequestCost"] + row["lostCache"] + row["injected"]

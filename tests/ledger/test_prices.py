@@ -9,7 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import genai_prices
 import pytest
 
-from clinic.ledger.prices import Prices, price
+from clinic.ledger.prices import Prices
 from clinic.ledger.usage import Usage
 from tests.model.lanes import configure
 
@@ -36,18 +36,16 @@ def test_rate_cards_agree_with_genai_prices():
 
 @pytest.mark.parametrize("name", ["Claude-Opus-5-6", "claude-opus-5-6[1m]", "opus-5-6", "anthropic/claude-opus-5.6"])
 def test_names_as_logs_write_them(name):
-    assert price(Usage(10, 50, 1000, 100, 200), name) == pytest.approx(0.00334)
+    assert Prices().cost(Usage(10, 50, 1000, 100, 200), name) == pytest.approx(0.00334)
 
 
 @pytest.mark.parametrize("name", ["", "sonnet", "<synthetic>", "claude-opus-99"])
 def test_an_unknown_model_has_no_price(name):
-    assert price(Usage(1, 1), name) is None
+    assert Prices().cost(Usage(1, 1), name) is None
 
 
 def test_rates_are_loaded_once_a_machine(repo):
-    code = (
-        "import sys, clinic.ledger.prices as p; p.price(p.Usage(1), 'opus-5-6'); print('genai_prices' in sys.modules)"
-    )
+    code = "import sys, clinic.ledger.prices as p; p.Prices().cost(p.Usage(1), 'opus-5-6'); print('genai_prices' in sys.modules)"
     assert [repo.run(sys.executable, "-c", code).stdout for _ in range(2)] == ["True\n", "False\n"]
 
 

@@ -189,6 +189,16 @@ def test_secrets_and_controls_stay_out(tmp_path, format):
     assert shown.replace("\n", "").isprintable()
 
 
+def test_source_text_cannot_command_githubs_runner(tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    scene = Scene(tmp_path, {"::error::a.py": "nope  ##[error]\n"})
+    scene.left(scene.finding("::error::a.py", "nope"))
+    text, data = (render(format, make_report(scene.outcome())) for format in ("text", "json"))
+    assert "##[" not in text + data
+    assert not text.startswith("::")
+    assert json.loads(data)["findings"][0]["context"]["snippet"] == "nope  ##[error]"
+
+
 def test_a_minified_line_is_cut_around_the_finding(tmp_path):
     scene = Scene(tmp_path, {"a.js": "a();" * 5000 + "nope();" + "b();" * 5000})
     scene.fixed([scene.finding("a.js", "nope")], scene.edit("a.js", "nope", "hope"))
@@ -222,5 +232,5 @@ def test_changes_rebuild_the_edited_text():
 
 
 def test_no_amount_rounds_to_nothing_or_loses_its_sign():
-    shown = [money(amount, signed=True) for amount in (0, -1e-12, -0.00003, 0.04123, 1234.5)]
-    assert shown == ["$0", "$0", "-$0.00003", "+$0.0412", "+$1,234.50"]
+    shown = [money(amount, signed=True) for amount in (0, -1e-12, -0.00003, 0.000098, 0.04123, 1234.5)]
+    assert shown == ["$0", "$0", "-$0.00003", "+$0.0001", "+$0.0412", "+$1,234.50"]

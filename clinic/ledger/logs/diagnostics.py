@@ -7,7 +7,8 @@ from typing import NamedTuple
 LOCAL = frozenset(
     {"F401", "F821", "F841", "unknown-name", "name-defined", "unused-import", "unused-coroutine"}
     | {"reportUndefinedVariable", "reportUnusedImport", "reportUnusedVariable", "reportUnusedCoroutine"}
-    | {f"TS{code}" for code in (1205, 1361, 1484, 2304, 2551, 2552, 2588, 2662, 2663, 2724, 2835, 4114, 6133, 6192)}
+    | {f"TS{code}" for code in (1205, 1361, 1484, 1485, 2304, 2551, 2552, 2588, 2662, 2663, 2724, 2834, 2835, 4114)}
+    | {"TS6133", "TS6192"}
 )
 PATH = r"(?P<path>(?:[A-Za-z]:)?[^:(\n]{1,400}?\.(?:pyi?|[cm]?[jt]sx?))"
 PLACE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?)(?:\x1b\[[\d;]*m)*[:(]")
