@@ -12,7 +12,6 @@ from clinic.github import carry
 from clinic.github.base import find_span
 from clinic.github.result import Result, in_memory
 from clinic.github.runner import Runner
-from clinic.ledger.credits import credit_id
 from clinic.ledger.entries import new_id
 from clinic.ledger.receipt import record_run
 from clinic.ledger.store import Ledger
@@ -87,13 +86,12 @@ class Check:
             outcome = replace(outcome, written=[], notes=self.notes + outcome.notes)
             report = make_report(outcome, self.lane.calls if self.lane else (), advise(outcome, None))
             record_run(outcome, report.receipt, command="ci")
-            credits = {credit.id: credit for credit in report.receipt.credits}
             return self._result(
                 report,
                 span.tested,
                 span.head,
                 lines=carry.head_lines(outcome.items, tested, head),
-                credits={item.id: credits[id] for item in outcome.items if (id := credit_id(item)) in credits},
+                credits={credit.id: credit for credit in report.receipt.credits},
                 changes=carry.head_changes(workspace.git, tested, outcome.after, head),
             )
 

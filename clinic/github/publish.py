@@ -43,7 +43,7 @@ def publish(runner: Runner, result: Result, mode: str, fail_on: str, output: Pat
 
         project = checkout_at(result.folder)
         try:
-            Post(receipt, number, mode, project and project.git).run()
+            Post(receipt, number, mode, project.git if project else None).run()
         except ClinicError as error:
             posted = False
             if runner.read_only:
@@ -66,7 +66,7 @@ def publish(runner: Runner, result: Result, mode: str, fail_on: str, output: Pat
 def checkout_at(folder: str) -> Project | None:
     """A merging job needs no checkout."""
     with suppress(ClinicError):
-        return project if (project := opencheckout_at([folder])).git else None
+        return project if (project := open_project([folder])).git else None
     return None
 
 
