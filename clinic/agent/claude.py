@@ -33,3 +33,9 @@ def setting(root: Path, name: str) -> dict[str, Any]:
 
 def is_enabled(root: Path, plugin: str) -> bool:
     return bool(setting(root, "enabledPlugins").get(f"{plugin}@{MARKETPLACE}"))
+
+
+def has_moved(root: Path) -> bool:
+    """Whether the settings name a folder that is gone, as after clinic was installed again elsewhere."""
+    source = setting(root, "extraKnownMarketplaces").get(MARKETPLACE, {}).get("source", {})
+    return source.get("source") == "directory" and not (root / source.get("path", "")).is_dir()
