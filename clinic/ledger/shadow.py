@@ -15,10 +15,10 @@ from clinic.ledger.tiers import tier
 from clinic.ledger.usage import Usage, estimate_tokens
 
 # In tokens.
-STANDING = {"gate": 45, "model": 240, "effort": 190}  # What a policy tells the agent once in a conversation.
-REMINDER = 20  # Of the effort policy, in each turn.
+STANDING = {"gate": 45, "model": 240, "effort": 185}  # What a policy tells the agent once in a conversation.
+REMINDER = 23  # Of the effort policy, in each turn.
 SKILL_CALL = 40  # To choose an effort. It travels with the turn's first tool calls.
-FIX_NOTE = 60
+FIX_NOTE = 150
 EXTRA_REPLY = 100
 SMALL_CONTEXT = 30_000
 TRIVIAL = 3  # Work of fewer tool calls is not handed over.

@@ -60,9 +60,9 @@ class Ledger:
         return {found["id"].decode(errors="replace") for found in self._lines(kind)}
 
     def spent_today(self) -> float:
-        """Dollars since local midnight. Unpriced calls add nothing."""
+        """Dollars since local midnight. Unpriced calls add nothing, nor do those on an agent's own key."""
         midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-        return sum(call.cost or 0 for call in self.read(Call, midnight))
+        return sum(call.cost or 0 for call in self.read(Call, midnight) if call.purpose != "agent")
 
     def data(self) -> bytes:
         try:

@@ -70,6 +70,7 @@ def test_a_folder_and_a_mixed_pipe_give_the_sum(audit, repo, tmp_path):
         (b'{"model":"m","inputTokens":NaN,"outputTokens":1}', "inputTokens"),
         (b'{"model":"m","usage":{"prompt_tokens":5}}', "input_tokens"),
         (b'{"colour":"red"}', "colour"),
+        (b'{"v":1,"type":"call","id":"a","at":"2027-01-02","usage":{}}', "clinic report"),
         (b'{"type":"user","sessionId":"s"}', "no request"),
         pytest.param(b'{"a":' * 100_000, "nested too deeply", id="deep"),
         (gzip.compress(b'{"a":1}', mtime=0)[:14], "damaged"),

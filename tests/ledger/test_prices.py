@@ -45,7 +45,7 @@ def test_an_unknown_model_has_no_price(name):
 
 
 def test_rates_are_loaded_once_a_machine(repo):
-    code = "import sys, clinic.ledger.prices as p; p.Prices().cost(p.Usage(1), 'opus-5-6'); print('genai_prices' in sys.modules)"
+    code = "import sys, clinic.ledger.prices as p; p.Prices().tiers('opus-5-6'); print('genai_prices' in sys.modules)"
     assert [repo.run(sys.executable, "-c", code).stdout for _ in range(2)] == ["True\n", "False\n"]
 
 

@@ -59,8 +59,9 @@ def test_a_line_torn_at_any_byte_takes_no_other_with_it(ledger):
 
 def test_a_verdict_joins_its_call_and_since_leaves_out_the_old(ledger):
     ledger.add(Call(purpose="fix", model="m", cost=5, at=stamp(datetime.now(UTC) - timedelta(2))))
+    ledger.add(Call(purpose="agent", model="m", cost=7))
     judged = ledger.judge(ledger.add(Call(purpose="fix", model="m", cost=0.25)), False, "it adds a cast")
-    assert ledger.read(Call, datetime.now(UTC) - timedelta(1)) == [judged]
+    assert ledger.read(Call, datetime.now(UTC) - timedelta(1))[1:] == [judged]
     assert (judged.verified, judged.session, judged.run, ledger.spent_today()) == (False, "talk", ledger.run, 0.25)
 
 

@@ -35,10 +35,10 @@ class Scene:
         fix = Fix(tuple(findings), edits, **{"by": "imports", "reason": "it is the only one"} | fix)
         self.applied.append(Applied(fix, texts, follow_up))
         for finding in findings:
-            self.items.append(Item(f"id{len(self.items)}", finding, None, self.applied[-1]))
+            self.items.append(Item(f"f{len(self.items)}", finding, None, self.applied[-1]))
 
     def left(self, finding, moved=0, **item):
-        self.items.append(Item(f"id{len(self.items)}", finding, replace(finding, line=finding.line + moved), **item))
+        self.items.append(Item(f"f{len(self.items)}", finding, replace(finding, line=finding.line + moved), **item))
 
     def outcome(self, write=True, **more):
         written = sorted({path for applied in self.applied for path in applied.before}) if write else []

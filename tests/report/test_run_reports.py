@@ -53,7 +53,7 @@ def report(tmp_path):
     fault = Fault("tsc", "typescript is not installed", "Run `npm install`.", ("a.ts",))
     call = Call(purpose="fix", model="claude-haiku-5-5", usage=Usage(1000, 200), cost=0.0002, verified=True)
     calls = [call, replace(call, verified=False), replace(call, verified=None, status="refused")]
-    advice = {"id3": Advice("mechanical", "claude-haiku-5-5", "low", "prise(items)", 2, 0.0001, "Fix prise.", 1)}
+    advice = {"f3": Advice("mechanical", "claude-haiku-5-5", "low", "prise(items)", 2, 0.0001, "Fix prise.", 1)}
     return make_report(scene.outcome(rejected=[refused], faults=[fault], notes=["b.py was left alone."]), calls, advice)
 
 
@@ -136,9 +136,9 @@ def test_json_follows_its_schema_and_adds_up(report):
         ("manual", "left", 4),
         ("model", "fixed", 1),
     ]
-    escalated = {"id": "id3", "file": "cart.py", "line": 4, "recommendedModel": "claude-haiku-5-5"}
-    assert data["advice"] == {"autoApply": ["id2", "id0", "id1"], "escalate": [escalated]}
-    assert data["packets"] == [{"id": 1, "findings": ["id3"], "text": "Fix prise."}]
+    escalated = {"id": "f3", "file": "cart.py", "line": 4, "recommendedModel": "claude-haiku-5-5"}
+    assert data["advice"] == {"autoApply": ["f2", "f0", "f1"], "escalate": [escalated]}
+    assert data["packets"] == [{"id": 1, "findings": ["f3"], "text": "Fix prise."}]
     eob = data["eob"]
     assert (eob["total"], eob["fixedLocally"], eob["escalated"], eob["manual"], eob["estimated"]) == (6, 3, 2, 1, False)
     assert eob["saved"] == pytest.approx(eob["naiveCost"] - 0.0006)
@@ -149,7 +149,7 @@ def test_a_read_only_run_offers_and_keeps_the_old_lines(report):
     text, data = render("text", offered), json.loads(render("json", offered))
     assert "✓ fixed" not in text
     assert "Estimated receipt" in text
-    assert {(f["status"], f["line"]) for f in data["findings"] if f["id"] in ("id1", "id3")} == {
+    assert {(f["status"], f["line"]) for f in data["findings"] if f["id"] in ("f1", "f3")} == {
         ("offered", 3),
         ("left", 3),
     }

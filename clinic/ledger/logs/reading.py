@@ -82,6 +82,8 @@ class Log:
                 return reader, None
             if not isinstance(record := json.loads(text), dict):
                 raise ValueError("it is not a JSON object")
+            if record.keys() >= {"v", "type", "id", "at"}:
+                raise ValueError("it is a record of clinic's own ledger, which `clinic report` reads")
             if not (kind := next((kind for kind in READERS if kind.recognises(record)), None)):
                 raise ValueError(f"no known log has the keys {ascii(list(record)[:6])[:200]}")
             reader = self.readers.get(kind) or self.readers.setdefault(kind, kind())
@@ -132,7 +134,7 @@ def _refusal(start: bytes) -> str:
 def _not_json(line: bytes, error: json.JSONDecodeError) -> str:
     if len(line) == LONGEST_LINE:
         return f"it is longer than {LONGEST_LINE >> 20} MB"
-    if b"\r" in line.strip():
+    if b"}\r{" in line:
         return "its lines end with a carriage return alone"
     if line.strip() == b"{":
         return "its JSON is spread over several lines; `jq -c .` puts each object on one"
