@@ -51,7 +51,7 @@ def advise(outcome: Outcome, navigator: Navigators | None) -> dict[str, Advice]:
             return "" if is_private(finding.path) else redact(finding.code), finding.line
         file, first = snapshot.source(finding.path), max(finding.line - AROUND, 1)
         text = file.text[file.offset(first) : file.offset(finding.line + AROUND + 1)].removesuffix("\n")
-        return redact(text[:4000], secrets(finding.path)) if secrets(finding.path) else text[:4000], first
+        return (redact(text, secrets(finding.path)) if secrets(finding.path) else text)[:4000], first
 
     def packet(group: Sequence[Finding], number: int) -> str:
         if not (navigator and askable(group[0])):

@@ -47,7 +47,7 @@ def connect(provider: Provider) -> anthropic.AsyncAnthropic:
     key = provider.key or "none"
     return anthropic.AsyncAnthropic(
         api_key=key,
-        base_url=provider.url,
+        base_url=provider.url.rstrip("/").removesuffix("/v1"),
         max_retries=0,
         open_telemetry=False,
         default_headers={name: value for name, value in headers.items() if name.lower() != "authorization"}

@@ -1,8 +1,8 @@
 """The `[model]` table of the user's own config, and the providers that it can name."""
 
 import os
+import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
 
 from clinic.errors import ClinicError
 from clinic.keys import is_secret
@@ -58,7 +58,14 @@ class Provider:
 
     @property
     def on_this_machine(self) -> bool:
-        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+        return bool(re.match(r"(?i)https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)", self.url))
+
+    def check(self) -> None:
+        if not re.fullmatch(r"(?i)https?://([^/\s]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", self.url):
+            cure = f"Correct its variable, or `url` under [model.providers.{self.name}] in {user_config_path()}."
+            raise ClinicError(f"the address of the provider {self.name} is no http:// or https:// URL", cure)
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise ClinicError(f"{self.key_env} holds a character that no key has", "Copy the key again.")
 
 
 def providers(config: ModelConfig) -> dict[str, Provider]:
@@ -76,14 +83,7 @@ def providers(config: ModelConfig) -> dict[str, Provider]:
         base = known.get(name, Provider(name, ""))
         free = base.free if own.free is None else own.free
         known[name] = Provider(name, own.url or base.url, own.key_env or base.key_env, free)
-        _check(known[name])
+        if own.key_env and not is_secret(own.key_env):
+            cure = "End the variable's name with _KEY or _TOKEN: clinic keeps such variables from the tools it runs."
+            raise ClinicError(f"`key-env` of [model.providers.{name}] does not look like the name of a key", cure)
     return known
-
-
-def _check(provider: Provider) -> None:
-    where = f"[model.providers.{provider.name}] in {user_config_path()}"
-    if not provider.url.lower().startswith(("http://", "https://")):
-        raise ClinicError(f"{where} needs a `url` that starts with http:// or https://", "Add it.")
-    if provider.key_env and not is_secret(provider.key_env):
-        cure = "End the variable's name with _KEY or _TOKEN: clinic keeps such variables from the tools that it runs."
-        raise ClinicError(f"`key-env` of {where} does not look like the name of a key", cure)

@@ -74,6 +74,8 @@ class Gateway:
         if all(rung.provider.lacks_key for rung in rungs):
             cure = f"Set {missing}, or name another provider's models under [model] in your clinic config."
             raise ClinicError(f"models were asked for, but {missing} is not set", cure)
+        for rung in rungs:
+            rung.provider.check()
         if missing:
             self.note(f"Rungs that need {missing}, which is not set, were left out.")
 
@@ -145,6 +147,7 @@ class Gateway:
         if self.has(request):
             with suppress(OSError, ValueError, LookupError):
                 stored = json.loads(self._path(request).read_bytes())
+                self.note(f"Replies bought earlier were used again. To ask anew, delete {self._replies}.")
                 return _answer(stored["status"], stored["text"], request, masked)
         async with self._slots:
             answer, wait = await self._buy(request, masked)

@@ -1,6 +1,5 @@
 """The model lane: ask the cheapest rung, let the verifier judge, and climb with what it said."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -186,10 +185,10 @@ class ModelLane:
             yield f"Findings that would wait for the fix to others of their shape: {held}."
 
 
-def _feedback(edits: Sequence[object], reason: str) -> str:
-    """Long edits are left out whole: a cut could leave part of a secret that the scan no longer knows."""
-    tried = json.dumps(edits, ensure_ascii=False)
-    return f"An earlier reply was rejected: {reason}" + (f"\nIt was: {tried}" if edits and len(tried) < 1500 else "")
+def _feedback(edits: Sequence[dict[str, str]], reason: str) -> str:
+    """Edits are quoted as they are or not at all: escaped or cut short, a secret in them could pass the scan."""
+    tried = "".join(f"\n<old>{edit['old']}</old>\n<new>{edit['new']}</new>" for edit in edits)
+    return f"An earlier reply was rejected: {reason}" + (tried if len(tried) < 1500 else "")
 
 
 def _salvage(repair: Repair, start: Snapshot, rejected: Sequence[Fix]) -> dict[Fix, Fix]:

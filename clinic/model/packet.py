@@ -166,7 +166,7 @@ class _Draft:
         declared = any(text.rpartition(") ")[2] in self.snapshot.text(path) for path in self.lines)
         if name in text and not declared and len(text) <= self.room:
             self.room -= min(len(text), 240)
-            self.facts[text[:240]] = None
+            self.facts[_cut(text, 240)] = None
 
     def _list(self, title: str, names: Sequence[str]) -> None:
         if names:
@@ -200,13 +200,18 @@ class _Draft:
         return spans
 
 
+def _cut(text: str, length: int) -> str:
+    """The dots let the secret scan know the start of a secret."""
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def _mentioned(finding: Finding) -> set[str]:
     return {word for quoted in QUOTED.findall(finding.message[:LONG_LINE]) for word in excerpts.WORD.findall(quoted)}
 
 
 def _problems(findings: Sequence[Finding], doubt: Callable[[Finding], Doubt | None]) -> Iterable[str]:
     def complaint(finding: Finding) -> str:
-        return f"{finding.source} {finding.rule}: {finding.message[:LONG_LINE]}"
+        return f"{finding.source} {finding.rule}: {_cut(finding.message, LONG_LINE)}"
 
     for said, group in groupby(sorted(findings, key=complaint), complaint):
         alike = list(group)

@@ -8,7 +8,7 @@ SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|pwd|(?<![a-z])pass|secret|token|credentials?|auth(?:orization)?"
     r"|(?:api|access|private|secret|signing|encryption|master|account|client)[_-]?key)(?:[_-]?(?:value|\d+))?"
 )
-LITERAL = r"\s{0,20}[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1"
+LITERAL = r"(?!\n\s*\"\"\")\s{0,20}[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1"
 # Where a pattern has groups, the last one that matched is the secret.
 PATTERNS = (
     ("private key", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([\s\S]{20,12000}?)(?:-----END|\Z)"),
@@ -30,6 +30,8 @@ PATTERNS = (
     ("password", rf"(?i)\([\"'][\w-]{{0,40}}{SECRET_NAME}[\"'],{LITERAL}"),
     ("password", rf"(?im)(?:#|//|\*)[^\n]{{0,80}}?{SECRET_NAME} ?[:=] ?((?=\S*\d)(?=\S*[a-z])[^\s'\"`(]{{8,80}})$"),
 )
+HINTS = b"pass pwd secret token credential auth key @ bearer basic xox eyj hooks".split()
+RUNS = bytes(ord("x" if re.match(r"[\w+/?-]", chr(byte)) else " ") for byte in range(256))
 RANDOM = r"(?<![\w+/-])[\w+/-]{32,}={0,2}"
 PLACEHOLDER = (
     r"(?i)example|your[-_ ]|placeholder|changeme|redacted|dummy|xxxx|\*\*\*|CLINIC_MASKED_|^\W+$|^<.*>$"
@@ -48,10 +50,25 @@ Found = dict[str, str]  # Each sensitive value, with its category.
 
 
 def find_secrets(text: str) -> Found:
+    text = text if "PRIVATE KEY" in text else _suspect_lines(text)
     found = {value: "random string" for value in re.findall(RANDOM, text) if _random(value)}
     for category, value in _matches(PATTERNS, text):
         found |= dict.fromkeys(pieces(value), category)
     return {value: category for value, category in found.items() if not is_placeholder(value)}
+
+
+def _suspect_lines(text: str) -> str:
+    """The lines that a pattern could match, each with the next. Most files have few, and the patterns are slow."""
+    outline = text.encode("ascii", "replace").lower()  # One byte for each character.
+    runs = outline.translate(RUNS)
+    starts = set()
+    for haystack, needle in [*((outline, hint) for hint in HINTS), (runs, b"x" * 20)]:
+        at = -1
+        while (at := haystack.find(needle, at + 1)) >= 0:
+            starts.add(outline.rfind(b"\n", 0, at) + 1)
+            at = outline.find(b"\n", at) % (len(outline) + 1)
+            starts.add(at + 1)
+    return "\n".join(text[at : outline.find(b"\n", at) % (len(text) + 1)] for at in sorted(starts))
 
 
 def find_personal(text: str) -> Found:

@@ -100,9 +100,20 @@ def test_a_dry_run_shows_exactly_what_is_then_sent(project):
     assert re.search(r"estimated at \$0\.000\d+", dry.preview)
 
 
-def test_without_a_key_it_stops_at_once(project):
-    with pytest.raises(ClinicError, match="ANTHROPIC_API_KEY is not set"):
-        run_lane(project.root, {"OPENROUTER_API_KEY": "another"})
+@pytest.mark.parametrize(
+    ("env", "config", "message"),
+    [
+        ({"OPENROUTER_API_KEY": "another"}, "", "ANTHROPIC_API_KEY is not set"),
+        ({"ANTHROPIC_API_KEY": "“quoted”"}, "", "a character that no key has"),
+        ({}, '[model]\nlocal = "ollama:x"\n[model.providers.ollama]\nurl = "localhost:1"', "no http://"),
+        ({}, '[model]\nlocal = "olama:x"', "unknown provider `olama`"),
+        ({}, '[model.providers.work]\nkey-env = "WORK_LLM"', "the name of a key"),
+    ],
+)
+def test_without_a_usable_provider_it_stops_at_once(repo, env, config, message):
+    configure(config)
+    with pytest.raises(ClinicError, match=message):
+        run_lane(repo.root, env)
 
 
 def test_one_cause_behind_many_files_is_asked_once(repo):

@@ -16,7 +16,7 @@ def made_up(length, letters=string.ascii_letters + string.digits):
     return "".join(random.Random(length).choices(letters, k=length))
 
 
-TOKEN, CLOUD, PASSWORD = "ghp_" + made_up(36), "AKIA" + made_up(16, string.ascii_uppercase), "hunter2 horse"
+TOKEN, CLOUD, PASSWORD = "ghp_" + made_up(36), "AKIA" + made_up(16, string.ascii_uppercase), "hunter2\\thorse"
 KEY_LINES = [made_up(64 + n)[:64] for n in range(40)]
 PEM = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_LINES, "-----END RSA " + "PRIVATE KEY-----"])
 SECRETS = [
@@ -122,15 +122,18 @@ def leaky(repo):
 def test_secrets_stay_at_home_and_come_back_in_the_edit(leaky):
     def answer(seen):
         line = next(line for line in seen.files["src/a.ts"].splitlines() if "return" in line)
-        return edits(("src/a.ts", line, line.replace(".length", ".length.toString()")))
+        return edits(
+            ("src/a.ts", line, line.replace(".length", ".length.toString()" if seen.effort == "high" else "!"))
+        )
 
     with ModelServer(answer) as server:
         configure(f'[model]\ncheap = "openrouter:qwen/qwen3:free"\n[model.providers.openrouter]\nurl = "{server.url}"')
         result = run_lane(leaky.root, server.env | {"OPENROUTER_API_KEY": "router-key"})
     assert result.text("src/a.ts") == leaky.read("src/a.ts").replace(".length", ".length.toString()")
     stored = "".join(path.read_text() for path in (leaky.root / ".git/clinic").rglob("*") if "repl" in path.parent.name)
-    everything = server.requests[0].raw + result.notes + repr(result.calls) + stored
-    assert not [value for value in (CLOUD, PASSWORD, "ana.ruiz", "ignored-value", "env-value") if value in everything]
+    everything = repr(server.requests) + result.notes + repr(result.calls) + stored
+    assert not [value for value in (CLOUD, "hunter2", "ana.ruiz", "ignored-value", "env-value") if value in everything]
+    assert "<old>" in server.requests[1].prompt
     assert "cloud key, email address, password" in result.notes
 
 
