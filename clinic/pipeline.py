@@ -35,6 +35,7 @@ def run(
     if model and repair.open:
         step("Asking models")
         model.run(repair, lambda: local.run(repair))
+    local.format(repair)
     settle(repair)
     survey = repair.survey
     notes, written, unstaged = survey.notes + (model.notes if model else []), list[str](), False

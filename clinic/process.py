@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from clinic.errors import ClinicError
@@ -18,7 +19,12 @@ GIT_LOCATION = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", 
 
 
 def child_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in GIT_LOCATION and not is_secret(name)}
+    return {name: os.environ[name] for name in filter(_is_passed_on, os.environ)}
+
+
+@cache
+def _is_passed_on(name: str) -> bool:
+    return name not in GIT_LOCATION and not is_secret(name)
 
 
 def run(

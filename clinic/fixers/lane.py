@@ -20,7 +20,12 @@ class LocalLane:
     def __init__(self, checker: Checker, *, in_progress: bool = False) -> None:
         self._checker, self._in_progress = checker, in_progress
         if unknown := set(checker.workspace.project.settings.disable) - {one.name for one in checker.known}:
-            names = [*(one.name for one in checker.known), *fixers_for("python"), *fixers_for("typescript")]
+            names = [
+                *(one.name for one in checker.known),
+                *fixers_for("python"),
+                *fixers_for("typescript"),
+                "formatter",
+            ]
             require_known(sorted(unknown), names, "`disable` in the settings", "name")
         self._failed: dict[str, dict[str, str]] = defaultdict(dict)  # By item, each rejected fixer and the reason.
 
@@ -50,6 +55,13 @@ class LocalLane:
                 path for fix in proposals for path in (*(e.path for e in fix.edits), *(f.path for f in fix.findings))
             }
             asked |= {finding.path for finding in repair.uncovered}
+
+    def format(self, repair: Repair) -> None:
+        """Make the edited lines follow the project's formatter."""
+        if repair.applied and "formatter" not in repair.workspace.project.settings.disable:
+            from clinic.fixers.formatter import formatting
+
+            repair.attempt(formatting(self._context(repair.snapshot, []), repair.scope.snapshot))
 
     def tidy(self, snapshot: Snapshot, findings: list[Finding]) -> list[Fix]:
         """Fixes for what another fix leaves behind, such as an import that is now unused or out of order."""

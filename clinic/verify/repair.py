@@ -57,7 +57,7 @@ class Repair:
         verifier = Verifier(self.checker, self.snapshot, self._tidy)
         verifier.judge(fixes)
         self.rounds += verifier.rounds
-        self.rejected += verifier.rejected
+        self.rejected += [one for one in verifier.rejected if one.fix.findings]
         if verifier.accepted:
             self._advance(verifier.accepted)
         return verifier.rejected
@@ -79,7 +79,7 @@ class Repair:
                 self._open[item.left] = item
 
     def _advance(self, trial: Trial) -> None:
-        done = [applied(self.snapshot, fix) for fix in trial.fixes]
+        done = [applied(self.snapshot, fix, follow_up=not fix.findings) for fix in trial.fixes]
         by_finding = {finding: one for one in reversed(done) for finding in one.fix.findings}
         by_path = {path: one for one in reversed(done) for path in one.before}
         comparison, earlier, self._open = trial.comparison, self._open, {}

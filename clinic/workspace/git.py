@@ -19,8 +19,13 @@ class Git:
 
     @classmethod
     def find(cls, folder: Path) -> "Git | None":
-        if not any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+        root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+        if not root:
             return None
+        if (root / ".git" / "objects").is_dir() and not (
+            root / ".git"
+        ).is_symlink():  # The plain case needs no process.
+            return cls(root, root / ".git", root / ".git")
         asked = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
         done = process.run(["git", "rev-parse", *asked], folder, env=QUIET)
         if done.returncode:

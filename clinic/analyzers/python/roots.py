@@ -40,11 +40,10 @@ def import_roots(workspace: Workspace, snapshot: Snapshot, folder: str) -> Roots
 
 def dependency_stamps(workspace: Workspace, roots: Roots) -> object:
     """Changes with an install, and with an edit to generated code or to an editable package kept elsewhere."""
-    elsewhere = [path for path in roots.outside if path not in roots.interpreter.sites]
-    files = sorted(folder / path for folder in elsewhere for path in walk(folder, "", []) if path.endswith(PYTHON))
-    packages = sorted(f"{site}/{name}" for site in roots.interpreter.sites for name in os.listdir(site))
-    entries = [f"{path}/__init__.py" for path in packages if "." not in os.path.basename(path)]
-    stamps = [
-        stamp(path) for path in (*map(str, files), *entries, *(p for p in packages if "." in os.path.basename(p)))
-    ]
+    stamps = []
+    for root in roots.outside:
+        for name in sorted(os.listdir(root)):
+            stamps.append(stamp(f"{root}/{name}" if "." in name else f"{root}/{name}/__init__.py"))
+            if "." not in name and stamps[-1] and root not in roots.interpreter.sites:
+                stamps += [stamp(f"{root}/{path}") for path in sorted(walk(root, name, [])) if path.endswith(PYTHON)]
     return roots, blob_id(repr(stamps).encode()), workspace.surroundings(PYTHON)

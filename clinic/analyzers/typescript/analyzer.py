@@ -8,7 +8,7 @@ from itertools import islice
 from clinic.analyzers.documents import Documents, Sessions
 from clinic.analyzers.lsp import LanguageServer
 from clinic.analyzers.protocol import Checked, Navigator
-from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, find_compiler, installed
+from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, Diagnostic, find_compiler, installed
 from clinic.analyzers.typescript.findings import to_finding, without_root
 from clinic.analyzers.typescript.native import NativeApi
 from clinic.analyzers.typescript.tsserver import TsServer
@@ -143,11 +143,9 @@ class TypeScript:
             program = backend.program(snapshot, config.path, members)
             checked.external |= {file for file in program.files if "/node_modules/" in file or not file.startswith(own)}
             held = {file: path for path in paths if (file := documents.absolute(path)) in program.files}
-            for error in (error for error in program.errors if not error.file.endswith(SCRIPTS)):
-                said = without_root(documents, error.message).partition("\n")[0]
-                cure = INSTALL if error.code == NO_TYPES else f"Correct {config.path}, and install what it names."
-                raise ClinicError(f"{config.path}: {said} (TS{error.code})", cure)
+            _require_sound(documents, config, program.errors)
             diagnostics = [*program.errors, *backend.diagnostics(program, list(held.values()))] if held else []
+            _require_sound(documents, config, [diagnostic for diagnostic in diagnostics if not diagnostic.file])
             findings = [
                 to_finding(documents, snapshot, snapshot.source(held[d.file]), d) for d in diagnostics if d.file in held
             ]
@@ -173,6 +171,13 @@ class TypeScript:
 
 # Type acquisition would download packages.
 LSP_SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
+
+
+def _require_sound(documents: Documents, config: TsConfig, errors: list[Diagnostic]) -> None:
+    if error := next((error for error in errors if not error.file.endswith(SCRIPTS)), None):
+        said = without_root(documents, error.message).partition("\n")[0]
+        cure = INSTALL if error.code == NO_TYPES else f"Correct {config.path}, and install what it names."
+        raise ClinicError(f"{config.path}: {said} (TS{error.code})", cure)
 
 
 def _scripts(snapshot: Snapshot) -> list[str]:

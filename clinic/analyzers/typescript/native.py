@@ -39,12 +39,7 @@ class NativeApi:
         if file not in self._projects:
             raise ClinicError(f"tsc could not open {config}", f"Run `npx tsc --noEmit -p {config}` and mend it.")
         handle = self._projects[file]["handle"]
-        methods = (
-            "getSourceFileNames",
-            "getConfigFileParsingDiagnostics",
-            "getProgramDiagnostics",
-            "getGlobalDiagnostics",
-        )
+        methods = ("getSourceFileNames", "getConfigFileParsingDiagnostics", "getProgramDiagnostics")
         files, *errors = self._server.ask_all(
             (name, {"snapshot": self._snapshot, "project": handle}) for name in methods
         )
@@ -54,9 +49,11 @@ class NativeApi:
         settings = next(p["parsedCommandLine"] for p in self._projects.values() if p["handle"] == program.handle)
         files = [self.documents.absolute(path) for path in paths]
         params: Json = {"snapshot": self._snapshot, "project": program.handle}
-        if len(files) * 2 < len(settings["fileNames"]):  # Asked for all at once, it checks them in parallel.
-            params["files"] = files
         methods = ["getSyntacticDiagnostics", "getSemanticDiagnostics"]
+        if len(files) * 2 < len(settings["fileNames"]):
+            params["files"] = files
+        else:  # Asked for every file, it checks them in parallel. The global errors cost as much, so they come now.
+            methods.append("getGlobalDiagnostics")
         if settings["options"].get("declaration") or settings["options"].get("composite"):
             methods.append("getDeclarationDiagnostics")
         replies = self._server.ask_all((method, params) for method in methods)
