@@ -1,11 +1,22 @@
 from clinic.fixers.protocol import Fixer
-from clinic.fixers.python import awaits, moved, optional, typos, undefined, unused_imports, unused_locals, vetoes
+from clinic.fixers.python import (
+    awaits,
+    moved,
+    optional,
+    receiver,
+    typos,
+    undefined,
+    unused_imports,
+    unused_locals,
+    vetoes,
+)
 
 FIXERS: dict[str, Fixer] = {
     "import": undefined.fixer("import"),
     "module-prefix": undefined.fixer("module-prefix"),
     "receiver": undefined.fixer("receiver"),
     "name-spelling": undefined.fixer("name-spelling"),
+    "unsaved-member": receiver.unsaved_member,
     "member-spelling": typos.member,
     "argument-spelling": typos.keyword_argument,
     "keyword-spelling": typos.statement_keyword,

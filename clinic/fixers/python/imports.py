@@ -21,7 +21,7 @@ def written(modules: Modules, path: str, bound: str, one: Candidate, uses: Seque
         return [Import(spelled(modules, path, one.module), one.name, None if one.name == bound else bound)]
     dotted = modules.dotted(path, one.module)
     if dotted == bound:
-        needed = {_deepest(modules, one.module, bound, scopes.attribute_path(use)) for use in uses}
+        needed = {_deepest(modules, one.module, bound, scopes.attribute_path(use, bound)) for use in uses}
         return [Import(name) for name in sorted(needed - {bound}) or [bound]]
     package, _, last = dotted.rpartition(".")
     if not package or (one.module not in modules.files and last != bound):
@@ -46,7 +46,8 @@ def makes_cycle(modules: Modules, path: str, one: Import) -> bool:
     loaded = {key for old in running for key in modules.loaded_by(path, old)}
     # A package that is still importing this file may not have the name yet, however much else is taken from it.
     new = [key for key in modules.loaded_by(path, one) if key not in loaded or path.startswith(f"{stem(key)}/")]
-    return path in modules.reached(new)
+    started = set(modules.snapshot.above(path, "__init__.py")) - {path}  # Python never runs these again.
+    return path in modules.reached(new, without=started)
 
 
 def import_edits(

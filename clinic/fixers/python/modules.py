@@ -187,10 +187,10 @@ class Modules:
                 if not importer.startswith(package.removesuffix("__init__.py"))
             )
 
-    def reached(self, paths: Iterable[str], without: str = "") -> Iterator[str]:
+    def reached(self, paths: Iterable[str], without: Iterable[str] = ()) -> Iterator[str]:
         """These files, and those that run when they are imported."""
         found = list(dict.fromkeys(paths))
-        known = {*found, without}
+        known = {*found, *without}
         for path in found:
             yield path
             if path not in self._loads:

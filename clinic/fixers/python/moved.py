@@ -51,7 +51,7 @@ def _has_all(modules: Modules, path: str, key: str, names: list[Import]) -> bool
     if not names[0].name:
         uses = scopes.mentions(modules.snapshot.text(path), names[0].bound)
         depth = 0 if names[0].alias else names[0].module.count(".")
-        wanted = [name for use in uses for name in scopes.attribute_path(use.node)[depth : depth + 1]]
+        wanted = [name for use in uses for name in scopes.attribute_path(use.node, names[0].bound)[depth : depth + 1]]
     return key != path and bool(modules.source(key)) and all(modules.member(key, name) for name in wanted)
 
 

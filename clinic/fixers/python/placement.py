@@ -62,7 +62,10 @@ def add_import(context: Context, path: str, wanted: Sequence[Import], before: in
     statements = [list(names) for _, names in groupby(present, key=lambda one: one.statement)]
     wanted, first = sorted(wanted, key=_name_order), wanted[0]
     same = [names for names in statements if first.name and names[0].name and names[0].module == first.module]
-    plain = [names for names in same if not any(one.alias or one.name == "*" for one in names)]
+    plain = [names for names in same if not any(one.alias not in (None, one.name) or one.name == "*" for one in names)]
+    if plain and not first.alias and all(one.alias for one in plain[0]):  # `X as X` marks a re-export.
+        listed = modules.outline(path).listed
+        wanted = [Import(one.module, one.name, one.name) if one.name in listed else one for one in wanted]
     one_a_line = len(plain) > 1 and all(len(names) == 1 for names in plain)
     width = _line_length(context, path)
     if plain and not one_a_line and not first.alias and (merged := _merge(path, text, plain[0], wanted, width)):

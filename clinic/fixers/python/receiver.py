@@ -1,4 +1,4 @@
-"""Whether a bare name inside a method is a member that lacks its `self.`."""
+"""A bare name inside a method that is a member, and lacks its `self.`."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.records import Edit
+from clinic.records import Edit, Finding, Fix, Kind
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,28 @@ def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], meth
         return False
     if all(map(scopes.is_called, uses)):
         return False
+    if len(uses) == 1 and re.search(rf"\b{owner}\.{name}\b(?! *=[^=])", methods[0].text()):
+        return False  # The method reads the member directly, so it keeps no copy.
     assigned = [one for one in scopes.mentions(text, name) if one.binder and "parameter" not in one.binder]
     return len(uses) > 1 or any(one.scope.kind() == "function_definition" for one in assigned)
+
+
+def unsaved_member(context: Context, finding: Finding) -> Fix | None:
+    """`self.size` does not exist, and `__init__` assigns a `size` that nothing reads."""
+    if finding.kind is not Kind.MEMBER:
+        return None
+    node, text = scopes.node_of(context, finding), context.snapshot.text(finding.path)
+    name, holder = scopes.field_text(node, "attribute"), scopes.enclosing(node, "class_definition")
+    if scopes.field_text(node, "object") != "self" or not holder:
+        return None
+    own = [
+        one
+        for one in scopes.mentions(text, name)
+        if scopes.field_text(one.scope, "name") == "__init__"
+        and scopes.enclosing(one.scope, "class_definition") == holder
+    ]
+    if not own or any(one.binder != "assignment" for one in own) or scopes.reads(text, own[0]):
+        return None
+    edits = tuple(Edit(finding.path, one.start, one.start, "self.") for one in own)
+    same = (f for f in context.findings[finding.path] if f.message == finding.message and f.source == finding.source)
+    return Fix(tuple(same), edits, "unsaved-member", f"`__init__` assigns `{name}` and never uses it")

@@ -18,6 +18,8 @@ def not_yet(context: Context, finding: Finding) -> Doubt | None:
         return Doubt("The next edit may use it.", manual=True)
     if any(f.kind in (Kind.NAME, Kind.SYNTAX) and not f.quiet for f in context.findings[finding.path]):
         return Doubt("It may only look unused, as the file has an undefined name or a syntax error.")
+    if any(f.rule == "unbound-name" for f in context.findings[finding.path]) and "`typing." not in finding.message:
+        return Doubt("It may only look unused, as a variable in this file lacks an assignment on some path.")
     return None
 
 

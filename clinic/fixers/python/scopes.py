@@ -122,8 +122,11 @@ def reads(text: str, binding: Mention) -> list[Mention]:
     return [one for one in inside if binding in bindings(text, name, one.node)]
 
 
-def attribute_path(node: SgNode) -> list[str]:
-    """`b` and `c`, for the `a` of `a.b.c`."""
+def attribute_path(node: SgNode, name: str) -> list[str]:
+    """`b` and `c`, for the `a` of `a.b.c`. The node may also be a quoted annotation that holds it."""
+    if node.kind() != "identifier":
+        found = re.search(rf"\b{name}\.([\w.]+)", node.text())
+        return found[1].split(".") if found else []
     names = []
     while is_field(node, "attribute", "object") and (parent := node.parent()):
         names.append(field_text(node := parent, "attribute"))

@@ -52,7 +52,7 @@ class Search:
     def __init__(self, modules: Modules, path: str, name: str, uses: Sequence[SgNode]) -> None:
         self._modules, self._path, self._name, self._uses = modules, path, name, uses
         self._imports = modules.outline(path).imports
-        self._attributes = {names[0] for use in uses if (names := scopes.attribute_path(use))}
+        self._attributes = {names[0] for use in uses if (names := scopes.attribute_path(use, name))}
         self._called = any(map(scopes.is_called, uses))
         self._distinct = len(words(name)) > 1 or not name.islower()
 

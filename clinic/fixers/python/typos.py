@@ -18,7 +18,7 @@ def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
     givers = "def|class|as|for" + "|import" * imports
     given = re.compile(
         rf"""\b(?:{givers}) +{name}\b|^[ \t]*(?:[\w.]+\.)?{name} *(?::|=[^=])|["']{name}["']"""
-        rf"|\bdef \w+\([^)]*\b{name}\b",
+        rf"|\bdef \w+\((?:[^)]*,)?[\s*]*{name}\b",
         re.MULTILINE,
     )
     return not any(given.search(source.text) for source in modules.holding(name))
@@ -65,7 +65,8 @@ def respelt(
     if not meant or not sure or context.in_progress:
         return unsure(name, nears)
     edit = Edit(finding.path, start, start + len(name), meant)
-    return Fix((finding,), (edit,), by, f"one slip from `{meant}`, and nothing else is as close")
+    hidden = frozenset({Kind.TYPE} if nears[0].gap is Gap.SLIP else ())
+    return Fix((finding,), (edit,), by, f"one slip from `{meant}`, and nothing else is as close", uncovers=hidden)
 
 
 def unsure(name: str, nears: list[spelling.Near]) -> Doubt | None:

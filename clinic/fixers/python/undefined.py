@@ -27,7 +27,7 @@ def fixer(name: str) -> Fixer:
     """The share of the one decision that goes by this fixer's name."""
 
     def answer(context: Context, finding: Finding) -> Fix | Doubt | None:
-        if finding.kind is not Kind.NAME or not _name(context, finding).isidentifier():
+        if not _is_undefined(finding) or not _name(context, finding).isidentifier():
             return None
         found = _case(context, finding).answer
         return None if isinstance(found, Fix) and found.by != name else found
@@ -35,8 +35,17 @@ def fixer(name: str) -> Fixer:
     return answer
 
 
+def _is_undefined(finding: Finding) -> bool:
+    return finding.kind is Kind.NAME or finding.rule == "F822"  # In `__all__`.
+
+
 def _name(context: Context, finding: Finding) -> str:
-    return context.snapshot.text(finding.path)[finding.start : finding.end]
+    return context.snapshot.text(finding.path)[finding.start : finding.end].strip("\"'")
+
+
+def _style(name: str) -> tuple[bool, bool]:
+    """`Config`, `CONFIG` and `config` are different things."""
+    return name.lstrip("_")[:1].isupper(), name.isupper()
 
 
 @lru_cache(maxsize=1)
@@ -57,7 +66,7 @@ class Case:
     def __init__(self, context: Context, finding: Finding, name: str) -> None:
         self._context, self._path, self._name = context, finding.path, name
         self._text, self._modules = context.snapshot.text(finding.path), modules_for(context, finding.path)
-        self._all = [f for f in context.findings[finding.path] if f.kind is Kind.NAME and f.source == finding.source]
+        self._all = [f for f in context.findings[finding.path] if _is_undefined(f) and f.source == finding.source]
         self.findings = [f for f in self._all if _name(context, f) == name] or [finding]
         self.uses = [scopes.node_of(context, f) for f in self.findings]
         self._bound = [one for one in scopes.mentions(self._text, name) if one.binder]
@@ -155,14 +164,14 @@ class Case:
         return found
 
     def _prefixed(self) -> Fix | None:
-        if len(self._prefixes) != 1 or self._bound:
+        if len(self._prefixes) != 1 or self._bound or any(f.kind is not Kind.NAME for f in self.findings):
             return None
         [(prefix, one)], winner = self._prefixes.items(), self._search.winner
         key = self._modules.submodule(self._path, one) or self._modules.resolve(self._path, one.module)
         if any(other.target != self._modules.member(key, self._name) for other in self._search.likely):
             return None
         habit = len(re.findall(rf"(?<![\w.]){re.escape(prefix)}\.{self._name}\b", self._text))
-        if any(scopes.bindings(self._text, one.bound, use)[0].binder != "import" for use in self.uses):
+        if any(b.binder != "import" for use in self.uses for b in scopes.bindings(self._text, one.bound, use)):
             return None
         if habit > len(self.uses):
             return self._qualified(prefix, "module-prefix", f"the file writes `{prefix}.{self._name}` elsewhere")
@@ -191,7 +200,7 @@ class Case:
     def _typo(self) -> tuple[str, str] | None:
         """The name that was meant, and why."""
         meant = None if self._context.in_progress else spelling.sole(self._nears, Gap.LETTER)
-        if not meant or self._bound or meant[1:] == self._name[1:]:
+        if not meant or self._bound or (self._nears[0].gap > Gap.SLIP and _style(meant) != _style(self._name)):
             return None
         gap, bound = self._nears[0].gap, scopes.bindings(self._text, meant, self.uses[0])
         idle = bound and bound[0].binder != "function_definition" and not scopes.reads(self._text, bound[0])
@@ -206,5 +215,8 @@ class Case:
         return self._replaced(f"{owner}.{self._name}", by, reason)
 
     def _replaced(self, text: str, by: str, reason: str) -> Fix:
-        edits = tuple(Edit(self._path, f.start, f.end, text) for f in self.findings)
+        edits = tuple(
+            Edit(self._path, f.start, f.end, self._text[f.start : f.end].replace(self._name, text))
+            for f in self.findings
+        )
         return Fix(tuple(self.findings), edits, by, reason)

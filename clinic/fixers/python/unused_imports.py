@@ -71,10 +71,15 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
     if own:
         loaded = list(modules.loaded_by(path, one))
         kept = {key for other in staying for key in modules.loaded_by(path, other)}
+        started = [path, *modules.snapshot.above(path, "__init__.py")]
         if not loaded:
             yield "Its module was not found, so what it does is unknown"
-        for key in modules.reached((key for key in loaded if key not in kept), without=path):
-            if key not in kept and (line := effect_of(modules, key)) and key not in modules.reached(kept, without=path):
+        for key in modules.reached((key for key in loaded if key not in (*kept, *started)), without=started):
+            if (
+                key not in kept
+                and (line := effect_of(modules, key))
+                and key not in modules.reached(kept, without=started)
+            ):
                 yield f"Importing it runs `{line}` in {key}"
     elif is_active(one) or not (standard or _is_plain_library(modules, path, one, staying)):
         yield f"{one.module} may be imported for its effect"
