@@ -1,0 +1,54 @@
+"""Where a project has chosen a Python type checker, its word beats the bundled pyrefly's."""
+
+import re
+
+from clinic.analyzers.external.mypy import Mypy
+from clinic.analyzers.external.pyright import Pyright
+from clinic.analyzers.external.python import QUOTED, TypeChecker
+from clinic.analyzers.external.ty import Ty
+from clinic.analyzers.python.imports import top_names
+from clinic.records import Finding, Kind
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+
+def authorities(workspace: Workspace, snapshot: Snapshot) -> object:
+    """What `is_overruled` depends on."""
+    return [
+        (config, snapshot.files[config], checker.program(snapshot, config))
+        for checker in workspace.once(_checkers)
+        for config in snapshot.derived(checker.units)
+    ]
+
+
+def is_overruled(workspace: Workspace, snapshot: Snapshot, finding: Finding) -> bool:
+    """Whether the project's checker looks at that place itself, or was told to leave the file out."""
+    if finding.kind is Kind.SYNTAX or (finding.kind is Kind.MODULE and _is_own_module(workspace, finding)):
+        return False
+    for checker in workspace.once(_checkers):
+        chosen = snapshot.derived(checker.chosen)
+        for config, paths in snapshot.derived(checker.units).items():
+            if finding.path in chosen.get(config, ()) and checker.program(snapshot, config):
+                if checker.looks_at(snapshot, config, finding):
+                    return True
+            elif finding.path in paths and checker.excluded(snapshot, config, [finding.path]):
+                return True
+    return False
+
+
+def _is_own_module(workspace: Workspace, finding: Finding) -> bool:
+    """`ignore_missing_imports` is meant for dependencies. It must not hide a file that was deleted or never added."""
+    module = QUOTED.search(finding.message)
+    if not module or re.match(r"\s*from\s+\.", finding.code):
+        return True
+    top = module[1].partition(".")[0]
+    return any(top in snapshot.derived(top_names) for snapshot in (workspace.worktree, workspace.once(_head)))
+
+
+def _head(workspace: Workspace) -> Snapshot:
+    git = workspace.project.git
+    return workspace.commit(git.commit("HEAD") if git else None)
+
+
+def _checkers(workspace: Workspace) -> list[TypeChecker]:
+    return [kind(workspace) for kind in (Mypy, Pyright, Ty) if kind.name not in workspace.project.settings.disable]

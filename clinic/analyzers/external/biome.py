@@ -1,0 +1,51 @@
+"""Biome's linter, where the project has settings for Biome."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from clinic.analyzers.external.scripts import NativeLinter
+from clinic.analyzers.external.tool import Job, failure
+from clinic.records import Finding, Kind, Severity
+from clinic.source import Source
+
+# Its JSON changes between releases; this format does not.
+ANNOTATION = re.compile(
+    r"^::(\w+) title=(.*?),file=(.*),line=(\d+),endLine=(\d+),col=(\d+),endColumn=(\d+)::(.*?)\r?$", re.MULTILINE
+)
+SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
+
+
+class Biome(NativeLinter):
+    name = "biome"
+    configs = dict.fromkeys(("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"), "")
+    kinds = {
+        "parse": Kind.SYNTAX,
+        "noUndeclaredVariables": Kind.NAME,
+        "noUnresolvedImports": Kind.MODULE,
+        "noFloatingPromises": Kind.AWAIT,
+        "noUnusedImports": Kind.UNUSED_IMPORT,
+        "noUnusedVariables": Kind.UNUSED,
+        "noUnusedFunctionParameters": Kind.UNUSED,
+    }
+    strict_flag = "--error-on-warnings"
+    fix_flag = "--write"
+
+    def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
+        options = ("lint", "--reporter=github", "--colors=off", "--max-diagnostics=none", "--no-errors-on-unmatched")
+        for part in job.batches():
+            done = job.run(*options, *flags, *part)
+            rows = [(row, job.source(unquote(row[3]))) for row in ANNOTATION.finditer(done.stdout.decode())]
+            own = [(row, source) for row, source in rows if source and source.path.endswith(self.suffixes)]
+            if done.returncode and not any(row[1] == "error" for row, _ in own):
+                raise failure("biome", done)
+            for row, source in own:
+                span = _offset(source, int(row[4]), int(row[6])), _offset(source, int(row[5]), int(row[7]))
+                rule, severity = row[2].removeprefix("lint/"), SEVERITIES.get(row[1], "info")
+                yield self.finding(job, source, span, rule, unquote(row[8]), severity=severity)
+
+
+def _offset(source: Source, line: int, col: int) -> int:
+    """It counts a BOM as a column."""
+    return source.offset(line, max(col - (line == 1 and source.data.startswith(codecs.BOM_UTF8)), 1))

@@ -1,0 +1,85 @@
+"""What the JavaScript and TypeScript linters share."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from clinic.analyzers.external.tool import Job, Tool
+from clinic.analyzers.protocol import finding_at
+from clinic.analyzers.typescript.compiler import installed
+from clinic.analyzers.typescript.findings import in_import
+from clinic.code.projects import node_dependencies, node_packages
+from clinic.languages import SCRIPTS, Language
+from clinic.records import Finding, Kind
+from clinic.source import Source
+from clinic.workspace.snapshot import Snapshot
+
+# By ESLint's names, without the plugin's.
+ESLINT_KINDS = {
+    "syntax": Kind.SYNTAX,
+    "no-undef": Kind.NAME,
+    "jsx-no-undef": Kind.NAME,
+    "no-unresolved": Kind.MODULE,
+    "named": Kind.EXPORT,
+    "no-floating-promises": Kind.AWAIT,
+    "no-unused-imports": Kind.UNUSED_IMPORT,
+    "no-unused-vars": Kind.UNUSED,
+}
+
+
+class Linter(Tool):
+    follows: Language | None = "typescript"  # Some rules read types and imports.
+    suffixes = SCRIPTS
+    kinds: Mapping[str, Kind] = ESLINT_KINDS
+    strict_flag: str  # A pattern for the flag with which a warning fails it.
+
+    def locate(self, snapshot: Snapshot, config: str) -> Path | None:
+        """It counts as installed only with its plugins, which an example with settings of its own often lacks."""
+        folder = self.workspace.root / posixpath.dirname(config)
+        own = self._packages(snapshot, config)
+        return super().locate(snapshot, config) if all(installed(folder, name) for name in own) else None
+
+    def is_required(self, snapshot: Snapshot, config: str) -> bool:
+        """The project depends on it, and nothing at all has been installed."""
+        folder = self.workspace.root / posixpath.dirname(config)
+        above = (path for path in (folder, *folder.parents) if path.is_relative_to(self.workspace.root))
+        bare = not any((path / "node_modules").is_dir() for path in above)
+        return bare and bool(self._packages(snapshot, config))
+
+    def dependencies(self, snapshot: Snapshot, config: str) -> object:
+        words = re.compile(rf"{self.name}|(^|/)(package\.json|[tj]sconfig[^/]*\.json|\.gitignore|[^/]*prettier[^/]*)$")
+        settings = sorted(item for item in snapshot.files.items() if words.search(item[0]))
+        return settings, self.workspace.packages(), self.workspace.surroundings((*SCRIPTS, ".json"))
+
+    def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
+        packages = snapshot.derived(node_packages)
+        above = (packages.get(posixpath.dirname(path), {}) for path in snapshot.above(config, "package.json"))
+        commands = (str(package.get(key, "")) for package in above for key in ("scripts", "lint-staged"))
+        return any(re.search(rf"{self.name}\b[^'&;]*{self.strict_flag}", text) for text in commands)
+
+    def finding(self, job: Job, source: Source, span: tuple[int, int], rule: str, message: str, **more: Any) -> Finding:
+        kind = self.kinds.get(rule.rpartition("/")[2], Kind.LINT)
+        if kind is Kind.UNUSED and in_import(source, span[0]):
+            kind = Kind.UNUSED_IMPORT
+        return finding_at(source, *span, source=self.name, rule=rule, kind=kind, message=job.portable(message), **more)
+
+    def _packages(self, snapshot: Snapshot, config: str) -> list[str]:
+        return [name for name in node_dependencies(snapshot, config) if self.name in name]
+
+
+class NativeLinter(Linter):
+    """One that finds nested settings by itself, and whose report holds no fixes that are known to be safe."""
+
+    fix_flag: str
+
+    def governing(self, nearest_first: list[str]) -> str:
+        return nearest_first[-1]
+
+    def failing(self, job: Job, findings: list[Finding]) -> list[Finding]:
+        if not (failing := super().failing(job, findings)):
+            return []
+        from clinic.analyzers.external.rewrite import with_safe_fixes
+
+        return with_safe_fixes(job, failing, findings, lambda copy: self.findings(copy, self.fix_flag))
