@@ -1,6 +1,7 @@
 """Where a project has chosen a Python type checker, its word beats the bundled pyrefly's."""
 
 import re
+from collections.abc import Iterable
 
 from clinic.analyzers.external.mypy import Mypy
 from clinic.analyzers.external.pyright import Pyright
@@ -10,6 +11,8 @@ from clinic.analyzers.python.imports import top_names
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
+
+CHECKERS = (Mypy, Pyright, Ty)
 
 
 def authorities(workspace: Workspace, snapshot: Snapshot) -> object:
@@ -36,6 +39,16 @@ def is_overruled(workspace: Workspace, snapshot: Snapshot, finding: Finding) -> 
     return False
 
 
+def twin(finding: Finding, among: Iterable[Finding]) -> Finding:
+    """pyrefly's report of the same fault, as its messages are the ones that the fixers read; else the finding."""
+    if finding.safe or finding.source not in (kind.name for kind in CHECKERS):
+        return finding
+    alike = [other for other in among if other.source == "pyrefly" and other.kind is finding.kind]
+    touching = [other for other in alike if other.start < finding.end and finding.start < other.end]
+    near = touching or [other for other in alike if other.line == finding.line]
+    return near[0] if len(near) == 1 else finding
+
+
 def _is_own_module(workspace: Workspace, finding: Finding) -> bool:
     """`ignore_missing_imports` is meant for dependencies. It must not hide a file that was deleted or never added."""
     module = QUOTED.search(finding.message)
@@ -51,4 +64,4 @@ def _head(workspace: Workspace) -> Snapshot:
 
 
 def _checkers(workspace: Workspace) -> list[TypeChecker]:
-    return [kind(workspace) for kind in (Mypy, Pyright, Ty) if kind.name not in workspace.project.settings.disable]
+    return [kind(workspace) for kind in CHECKERS if kind.name not in workspace.project.settings.disable]

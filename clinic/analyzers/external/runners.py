@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from clinic import process
 from clinic.workspace.environment import BIN, project_program, virtual_environment
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -39,6 +40,16 @@ def pinned_program(workspace: Workspace, snapshot: Snapshot, tool: str, folder: 
     if (tool, version) not in known:
         known[tool, version] = _runners_copy(tool, version)
     return known[tool, version] or found
+
+
+def unmet_pin(workspace: Workspace, snapshot: Snapshot, tool: str, program: Path) -> str | None:
+    """A note where the program stands in for another version, which the project pins but nothing has installed."""
+    if not (pinned := pinned_version(snapshot, tool)) or is_projects_own(workspace, program, ""):
+        return None
+    said = process.run([program, "--version"], workspace.root, timeout=60).stdout.decode().strip()
+    if pinned in said.split():
+        return None
+    return f"{CONFIG} pins {tool} {pinned}, but {said} was used. `pre-commit install-hooks` fetches the pinned one."
 
 
 def is_projects_own(workspace: Workspace, program: Path | None, folder: str) -> bool:
