@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from clinic.analyzers.external.scripts import NativeLinter
@@ -20,7 +20,7 @@ SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 class Biome(NativeLinter):
     name = "biome"
     configs = dict.fromkeys(("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"), "")
-    kinds = {
+    kinds: Mapping[str, Kind] = {
         "parse": Kind.SYNTAX,
         "noUndeclaredVariables": Kind.NAME,
         "noUnresolvedImports": Kind.MODULE,

@@ -1,7 +1,7 @@
 """ESLint, where the project has settings for it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from clinic.analyzers import lsp
@@ -16,7 +16,7 @@ LEGACY = tuple(f".eslintrc{ending}" for ending in (".js", ".cjs", ".yaml", ".yml
 
 class ESLint(Linter):
     name = "eslint"
-    configs = {**dict.fromkeys((*FLAT, *LEGACY), ""), "package.json": '"eslintConfig"'}
+    configs: Mapping[str, str] = {**dict.fromkeys((*FLAT, *LEGACY), ""), "package.json": '"eslintConfig"'}
     strict_flag = r"--max-warnings[= ]0"
 
     def governing(self, nearest_first: list[str]) -> str:
@@ -44,7 +44,9 @@ class ESLint(Linter):
         rule = row["ruleId"] or ("syntax" if row.get("fatal") else "unused-directive")
         edits = (_edit(source, row["fix"]),) if "fix" in row and source.is_utf8 else ()
         severity = "error" if row["severity"] == 2 else "warning"
-        return self.finding(job, source, span, rule, row["message"], severity=severity, suggestion=edits, safe=bool(edits))
+        return self.finding(
+            job, source, span, rule, row["message"], severity=severity, suggestion=edits, safe=bool(edits)
+        )
 
 
 def _edit(source: Source, fix: dict[str, Any]) -> Edit:

@@ -4,7 +4,7 @@ import ast
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -33,8 +33,13 @@ ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 
 class Mypy(TypeChecker):
     name = "mypy"
-    configs = {"mypy.ini": "", ".mypy.ini": "", "pyproject.toml": r"\[tool\.mypy", "setup.cfg": r"\[mypy"}
-    kinds = {
+    configs: Mapping[str, str] = {
+        "mypy.ini": "",
+        ".mypy.ini": "",
+        "pyproject.toml": r"\[tool\.mypy",
+        "setup.cfg": r"\[mypy",
+    }
+    kinds: Mapping[str, Kind] = {
         "syntax": Kind.SYNTAX,
         "name-defined": Kind.NAME,
         "import": Kind.MODULE,

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,8 @@ PHRASES = {
 
 class Pyright(TypeChecker):
     name = "pyright"
-    configs = {"pyrightconfig.json": "", "pyproject.toml": r"\[tool\.(based)?pyright"}
-    kinds = {
+    configs: Mapping[str, str] = {"pyrightconfig.json": "", "pyproject.toml": r"\[tool\.(based)?pyright"}
+    kinds: Mapping[str, Kind] = {
         "syntax": Kind.SYNTAX,
         "reportUndefinedVariable": Kind.NAME,
         "reportMissingImports": Kind.MODULE,

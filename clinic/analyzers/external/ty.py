@@ -1,7 +1,7 @@
 """ty, where the project has settings for it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from clinic.analyzers.external.python import TypeChecker, matching, without
@@ -16,8 +16,8 @@ FIXABLE = ("unused-ignore-comment", "unused-type-ignore-comment")
 
 class Ty(TypeChecker):
     name = "ty"
-    configs = {"ty.toml": "", "pyproject.toml": r"\[tool\.ty[.\]]"}
-    kinds = {
+    configs: Mapping[str, str] = {"ty.toml": "", "pyproject.toml": r"\[tool\.ty[.\]]"}
+    kinds: Mapping[str, Kind] = {
         "invalid-syntax": Kind.SYNTAX,
         "unresolved-reference": Kind.NAME,
         **dict.fromkeys(("import-not-found", "unresolved-import"), Kind.MODULE),
