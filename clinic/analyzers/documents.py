@@ -25,7 +25,7 @@ class Documents:
         stale = differing(self._first, snapshot.files)
         if self.root == self.workspace.root:
             stale |= differing(self.workspace.worktree.files, snapshot.files)
-        paths = {*self.sent, *also, *(path for path in stale if path.endswith(self._suffixes))}
+        paths = {*self.sent, *also, *(path for path in stale if path.endswith(self._suffixes))} & snapshot.files.keys()
         due = {path: snapshot.files[path] for path in sorted(paths) if self.sent.get(path) != snapshot.files[path]}
         self.sent |= due
         snapshot.load(due)
@@ -48,6 +48,10 @@ class Session(Protocol):
     @property
     def alive(self) -> bool: ...
 
+    def reload(self, removed: set[str]) -> bool:
+        """Take in that files have come or gone. False asks for a restart, which for most servers is as quick."""
+        return False
+
     def close(self) -> None: ...
 
 
@@ -55,31 +59,33 @@ S = TypeVar("S", bound=Session)
 
 
 class Sessions(Generic[S]):
-    """Running servers, each for one folder, set of paths and `setup`. The least recently used are stopped."""
+    """Running servers, each for one folder and `setup`. The least recently used are stopped."""
 
     def __init__(self, workspace: Workspace, suffixes: tuple[str, ...]) -> None:
         self._workspace, self._suffixes = workspace, suffixes
-        self._running: dict[object, tuple[object, S]] = {}
+        self._running: dict[object, tuple[object, set[str], S]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._running)
 
     def get(self, snapshot: Snapshot, root: Path, name: object, setup: object, start: Callable[[Documents], S]) -> S:
         key = root, name
-        state = setup, snapshot.derived(self._paths)
-        old_state, session = self._running.pop(key, (None, None))
-        if session and not (old_state == state and session.alive and len(session.documents.sent) < MOST_DOCUMENTS):
-            session.close()
-            session = None
+        paths = snapshot.derived(self._paths)
+        old_setup, old_paths, session = self._running.pop(key, (None, paths, None))
+        if session:
+            usable = old_setup == setup and session.alive and len(session.documents.sent) < MOST_DOCUMENTS
+            if not (usable and (old_paths == paths or session.reload(old_paths - paths))):
+                session.close()
+                session = None
         while len(self._running) >= MOST_SERVERS:
-            self._running.pop(next(iter(self._running)))[1].close()
+            self._running.pop(next(iter(self._running)))[2].close()
         session = session or start(Documents(self._workspace, snapshot, root, self._suffixes))
-        self._running[key] = state, session
+        self._running[key] = setup, paths, session
         return session
 
     def close(self) -> None:
         while self._running:
-            self._running.popitem()[1][1].close()
+            self._running.popitem()[1][2].close()
 
     def _paths(self, snapshot: Snapshot) -> set[str]:
         return {path for path in snapshot.files if path.endswith(self._suffixes)}

@@ -7,7 +7,7 @@ from itertools import count
 from urllib.parse import unquote, urlsplit
 
 from clinic import process
-from clinic.analyzers.documents import Documents
+from clinic.analyzers.documents import Documents, Session
 from clinic.analyzers.protocol import Symbol
 from clinic.analyzers.server import Json, Refused, Server
 from clinic.languages import PYTHON, TYPESCRIPT
@@ -45,7 +45,7 @@ def _language(path: str) -> str:
     return ("typescript" if path.endswith(TYPESCRIPT) else "javascript") + ("react" if path.endswith("x") else "")
 
 
-class LanguageServer:
+class LanguageServer(Session):
     """A `Navigator` for the snapshots that its documents can express."""
 
     def __init__(self, name: str, command: process.Command, documents: Documents, settings: Json = None) -> None:

@@ -58,6 +58,7 @@ class Memory:
             for state in others[:SAVED]:
                 if missing:
                     usable = state.results.keys() - self._affected(state.files, snapshot) - own.results.keys()
+                    usable -= {path for path in usable if any(map(_has_hint, state.results[path] or ()))}
                     own.results.update({path: state.results[path] for path in usable})
                     missing -= usable
         self._states = [own, *(state for state in self._states if state is not own)][:KEPT]
@@ -70,6 +71,11 @@ class Memory:
             rows = [[state.fingerprint, state.files, state.results] for state in self._states[:SAVED]]
             replace(self._file, json.dumps([self._external, rows], default=_row).encode())
             self.unsaved = False
+
+
+def _has_hint(finding: Finding) -> bool:
+    """The "did you mean" of a missing export changes with names that the file never mentions."""
+    return finding.kind is Kind.EXPORT or (finding.kind is Kind.MEMBER and finding.message.startswith("Module"))
 
 
 def _row(record: Finding | Edit | Location) -> list[Any]:

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal
 
 from clinic.code.projects import node_packages, package_name, ts_projects
 from clinic.code.tsconfig import TsConfig, join
@@ -25,6 +26,7 @@ PYTHON_IMPORT = re.compile(
 SPECIFIER = re.compile(r"""(?:from|import|require|module|path\s*=)(?:\s|\(|/\*.*?\*/)*["'`]([^"'`\n]+)["'`]""")
 EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 MODULE = re.compile(r"^(?:import\s+[\w{*'\"]|export\s)", re.MULTILINE)
+WHOLE_MODULE = re.compile(r"\*\s*as\s|\b(?:import|require)\s*\(")
 GLOBAL = re.compile(r"\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b|^///", re.MULTILINE)
 
 
@@ -39,13 +41,17 @@ class Reach:
         if len(changed) > max(200, len(snapshot.files) // 2):
             return {*snapshot.files, *changed}
         before = self._earlier(snapshot, {path: old[path] for path in changed if path in old})
-        spreading = {path for path in changed if path not in before or _spreads(before[path], snapshot)}
-        if language == "typescript" and self._is_global(spreading, old, before, snapshot):
-            return {*snapshot.files, *changed}
+        spreads = {path: _spread(before.get(path), snapshot, language) for path in changed}
+        spreading = {path for path in changed if spreads[path] == "anywhere"}
         if language == "python":  # A package exists, and has its submodules, through the files below it.
             moved = [path for path in changed if path not in old or path not in snapshot.files]
             spreading |= {f"{folder}/__init__.py" for path in moved for folder in _packages_made(path, old, snapshot)}
-        return changed | self._importers(snapshot, spreading, language)
+        elif self._is_global({path for path in changed if spreads[path] != "nowhere"}, old, before, snapshot):
+            return {*snapshot.files, *changed}
+        else:
+            near = self._importers(snapshot, {path for path in changed if spreads[path] == "namespaces"}, language)
+            spreading |= {path for path in near if WHOLE_MODULE.search(snapshot.text(path))}
+        return changed | spreading | self._importers(snapshot, spreading, language)
 
     def _earlier(self, snapshot: Snapshot, files: dict[str, str]) -> dict[str, Source]:
         """Empty where an old content was never committed and is gone."""
@@ -145,12 +151,20 @@ class Reach:
         yield from (f"{folder}/" for folder in snapshot.derived(_package_folders).get(package_name(specifier), ()))
 
 
-def _spreads(old: Source, snapshot: Snapshot) -> bool:
-    if old.path not in snapshot.files:
-        return True
-    from clinic.code.surface import surface
+def _spread(old: Source | None, snapshot: Snapshot, language: Language) -> Literal["nowhere", "namespaces", "anywhere"]:
+    """A new name that no other file mentions can matter only to code that takes the module as one object."""
+    if old is None or old.path not in snapshot.files:
+        return "anywhere"
+    from clinic.code.surface import additions, surface
 
-    return surface(old.path, old.text) != surface(old.path, snapshot.text(old.path))
+    before, after = surface(old.path, old.text), surface(old.path, snapshot.text(old.path))
+    if before == after:
+        return "nowhere"
+    names = [name.encode() for name in additions(before, after) or ()]
+    others = (path for path in snapshot.files if path != old.path and path.endswith(SUFFIXES[language]))
+    if not 0 < len(names) < 20 or any(name in data for data in snapshot.read_all(others).values() for name in names):
+        return "anywhere"
+    return "namespaces"
 
 
 def _packages_made(path: str, old: Mapping[str, str], snapshot: Snapshot) -> Iterator[str]:

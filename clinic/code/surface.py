@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -10,40 +11,87 @@ from clinic.languages import PYTHON, TYPESCRIPT
 from clinic.records import Edit
 from clinic.source import splice
 
+WORD = re.compile(r"[\w$]+")
 DIRECTIVE = re.compile(r"^///|@jsx|@internal|@ts-nocheck|^#\s*(type|py\w+|mypy|ty):")
-# A body with one of these declares or loads something beyond its function's signature.
-PYTHON_LEAKS = re.compile(r"\b(global|yield|import|setattr|NotImplementedError)\b|\.\.\.|\bpass\b")
+# Code with one of these declares or loads something beyond its own signature.
+PYTHON_LEAKS = re.compile(r"\b(global|yield|import|setattr|NotImplementedError|pass)\b|\.\.\.")
 SCRIPT_LEAKS = re.compile(r"\b(import|require)\s*\(")
-SCRIPT_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+NAMED = {"function_definition", "class_definition", "function_declaration", "class_declaration"}
+NAMED |= {"interface_declaration", "type_alias_declaration", "enum_declaration"}
+
+
+class Statement(NamedTuple):
+    name: str  # The one name that it declares, if it does nothing else.
+    text: str
 
 
 @lru_cache(maxsize=512)
-def surface(path: str, text: str) -> str:
-    """The text without comments, blank lines and the bodies of functions that declare what they return."""
-    if not path.endswith(PYTHON + TYPESCRIPT):
-        return text
-    root, python = syntax.parse(path, text), path.endswith(PYTHON)
-    if root.find(kind="ERROR"):
-        return text
-    kinds = ("comment", "function_definition") if python else ("comment", *SCRIPT_FUNCTIONS)
-    hidden: list[Edit] = []
-    for node in root.find_all(any=[{"kind": kind} for kind in kinds]):
+def surface(path: str, text: str) -> list[Statement]:
+    """The top-level statements, without comments and the bodies of functions that declare what they return."""
+    root = syntax.parse(path, text) if path.endswith(PYTHON + TYPESCRIPT) else None
+    # tree-sitter stumbles over a few newer keywords, such as `in` and `out`, without losing the structure.
+    if root is None or root.find(kind="ERROR", regex=r"[^\w\s]"):
+        return [Statement("", text)]
+    python, nodes = path.endswith(PYTHON), root.children()
+    statements = [Statement(_declared(node), shown) for node in nodes if (shown := _visible(node, python))]
+    if python or ".d." in path or not any(node.kind() == "export_statement" for node in nodes):
+        return statements
+    return _exported(statements)
+
+
+def additions(old: list[Statement], new: list[Statement]) -> set[str] | None:
+    """The names that `new` adds, where adding them is all that it does."""
+    known = {word for statement in old for word in WORD.findall(statement.text)}
+    added = {one.name for one in new if one.name and one.name not in known and not one.name.startswith("__")}
+    return added if old and [one for one in new if one.name not in added] == old else None
+
+
+def _exported(statements: list[Statement]) -> list[Statement]:
+    """A module's own declarations are seen only through what it exports."""
+    own = {one for one in statements if one.name and not one.text.startswith("export")}
+    shown = set(statements) - own
+    while shown:
+        words = {word for statement in shown for word in WORD.findall(statement.text)}
+        shown = {statement for statement in own if statement.name in words}
+        own -= shown
+    return [statement for statement in statements if statement not in own]
+
+
+def _declared(node: SgNode) -> str:
+    if SCRIPT_LEAKS.search(text := node.text()) or re.search(r"\bglobal\b|:=|^export\s+default\b", text):
+        return ""
+    node = node.field("declaration") or node.field("definition") or node
+    name = node.field("name") if node.kind() in NAMED else None
+    if node.kind() == "lexical_declaration" and len(parts := node.named_children()) == 1:
+        name = parts[0].field("name")
+    elif node.kind() == "expression_statement" and (first := node.child(0)) and first.kind() == "assignment":
+        name = None if first.find(kind="assignment", inside={"kind": "assignment"}) else first.field("left")
+    return name.text() if name and "identifier" in name.kind() else ""
+
+
+def _visible(statement: SgNode, python: bool) -> str:
+    kinds = ("comment", "function_definition") if python else ("comment", *FUNCTIONS)
+    origin, hidden = syntax.span(statement)[0], list[Edit]()
+    for node in statement.find_all(any=[{"kind": kind} for kind in kinds]):
         if node.kind() == "comment":
             part, stand_in = (None if DIRECTIVE.search(node.text()) else node), ""
         else:
             part, stand_in = _private_body(node, python), "{}"
         if part:
-            hidden.append(Edit(path, *syntax.span(part), stand_in))
+            start, end = syntax.span(part)
+            hidden.append(Edit("", start - origin, end - origin, stand_in))
     outermost: list[Edit] = []
     for edit in sorted(hidden, key=lambda edit: (edit.start, -edit.end)):
         if not outermost or edit.start >= outermost[-1].end:
             outermost.append(edit)
-    return "\n".join(filter(None, map(str.rstrip, splice(text, outermost).split("\n"))))
+    text = splice(statement.text(), outermost)
+    return text if "`" in text or '"""' in text else "\n".join(filter(None, map(str.rstrip, text.split("\n"))))
 
 
 def _private_body(function: SgNode, python: bool) -> SgNode | None:
-    body = function.field("body")
-    if not body or not function.field("return_type") or (PYTHON_LEAKS if python else SCRIPT_LEAKS).search(body.text()):
+    body, leaks = function.field("body"), PYTHON_LEAKS if python else SCRIPT_LEAKS
+    if not body or not function.field("return_type") or leaks.search(body.text()) or function.find(kind="ERROR"):
         return None
     if python and any(_is_target(node) for node in body.find_all(kind="attribute")):
         return None

@@ -37,6 +37,9 @@ TYPESCRIPT = [
     "export { f } from './generated';",
     "export function f(x) { return x; }",
     "export const = ;",
+    "const own = 1;\nexport function f() { return own; }",
+    "const own = '';\nexport function f() { return own; }",
+    "import * as m from './OTHER';\nexport const all: Record<string, () => unknown> = m;",
 ]
 PYTHON = [
     "def f() -> int:\n    return 1",
@@ -81,6 +84,13 @@ class Project:
             {self.path(name): self.dice.choice(self.texts).replace("OTHER", self.dice.choice(NAMES)) + "\n"}
         )
 
+    def append(self):
+        name = self.dice.choice(["extra", f"fresh{self.dice.randrange(999)}"])
+        with (self.repo.root / self.path()).open("a") as file:
+            file.write(
+                f"{name} = 1\n" if self.suffix == ".py" else f"{self.dice.choice(['export ', ''])}const {name} = 1;\n"
+            )
+
     def change_settings(self):
         options = COMPILER_OPTIONS | {"strict": self.dice.random() < 0.5, "paths": {"@/*": ["./src/*"]}}
         if self.suffix == ".ts":
@@ -101,6 +111,8 @@ class Project:
             lambda: repo.git("checkout", "-qf", dice.choice(repo.git("rev-list", "--reflog", "HEAD").split())),
             lambda: repo.write({dice.choice([self.dependency, self.path("generated")]): dice.choice(self.texts[:3])}),
             self.change_settings,
+            self.append,
+            self.append,
         ]
         dice.choice(steps)()
 
@@ -123,7 +135,9 @@ def cold_answers(project):
 
 
 def summary(findings):
-    return sorted((finding.path, finding.line, finding.col, finding.source, finding.rule) for finding in findings)
+    return sorted(
+        (finding.path, finding.line, finding.col, finding.source, finding.rule, finding.message) for finding in findings
+    )
 
 
 def answers(keeper, project):

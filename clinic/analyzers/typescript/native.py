@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from clinic.analyzers.documents import Documents
 from clinic.analyzers.server import Json, Server
-from clinic.analyzers.typescript.compiler import Compiler, Diagnostic, Program
+from clinic.analyzers.typescript.compiler import Backend, Compiler, Diagnostic, Program
 from clinic.errors import ClinicError
 from clinic.process import Command
 from clinic.workspace.snapshot import Snapshot
@@ -12,7 +12,7 @@ from clinic.workspace.snapshot import Snapshot
 ERROR = 1
 
 
-class NativeApi:
+class NativeApi(Backend):
     def __init__(self, compiler: Compiler, documents: Documents) -> None:
         self.documents = documents
         command: Command = [compiler.binary, "--api", "--async", "--cwd", documents.root]

@@ -56,6 +56,11 @@ class TsServer:
     def close(self) -> None:
         self._server.close()
 
+    def reload(self, removed: set[str]) -> bool:
+        closed = [self.documents.absolute(path) for path in removed if self.documents.sent.pop(path, None)]
+        self._server.ask_all([("updateOpen", {"closedFiles": closed}), ("reloadProjects", None)])
+        return True
+
     def sync(self, snapshot: Snapshot, also: Sequence[str] = ()) -> None:
         if texts := self.documents.updates(snapshot, also):
             root, absolute = str(self.documents.root), self.documents.absolute
