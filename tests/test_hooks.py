@@ -29,19 +29,23 @@ def config(published, hook="clinic", **more):
 
 
 @pytest.fixture(scope="module", params=["pre-commit", "prek"])
-def runner(request, published, tmp_path_factory):
-    """The program, with the hook's environment already built in its cache."""
+def installed(request, published, tmp_path_factory):
+    """A runner, and the variables that name a cache in which it has built the hook's environment."""
     cache = str(tmp_path_factory.mktemp("cache"))
-    own = {"PRE_COMMIT_HOME": cache, "PREK_HOME": cache, "PIP_COMPILE": "0"}
-    first = Repo(tmp_path_factory.mktemp("first")).commit(config(published))
-    program = str(tools.BIN / request.param)
+    variables = {"PRE_COMMIT_HOME": cache, "PREK_HOME": cache, "PIP_COMPILE": "0"}
+    first, program = Repo(tmp_path_factory.mktemp("first")).commit(config(published)), tools.BIN / request.param
     env = {name: value for name, value in tools.INSTALL_ENV.items() if not name.startswith(("GIT_DIR", "GIT_INDEX"))}
-    env |= own | {"PATH": f"{tools.BIN}{os.pathsep}{env['PATH']}"}
+    env |= variables | {"PATH": f"{tools.BIN}{os.pathsep}{env['PATH']}"}
     subprocess.run([program, "install-hooks"], cwd=first.root, env=env, check=True, timeout=900)
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in own.items():
-            patch.setenv(name, value)
-        yield program
+    return program, variables
+
+
+@pytest.fixture
+def runner(installed, home, monkeypatch):
+    program, variables = installed
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    return program
 
 
 @pytest.fixture
