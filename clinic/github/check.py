@@ -83,7 +83,7 @@ class Check:
             if outcome.written:
                 _put_back(project)
                 workspace.refresh()
-            outcome = replace(outcome, written=[], notes=self.notes + outcome.notes)
+            outcome = replace(outcome, written=[], read_only=True, notes=self.notes + outcome.notes)
             report = make_report(outcome, self.lane.calls if self.lane else (), advise(outcome, None))
             record_run(outcome, report.receipt, command="ci")
             return self._result(
