@@ -168,7 +168,8 @@ class Search:
     def _defined(self) -> Iterator[Candidate]:
         defining = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{self._name}\b", re.MULTILINE)
         for source in (source for source in self._nearest() if defining.search(source.text)):
-            if definition := outline(source).definitions.get(self._name):
+            definition = outline(source).definitions.get(self._name)
+            if definition and not source.path.rpartition("/")[2].startswith("test_"):
                 line = source.line(source.position(definition.start)[0])
                 # A logger, a type variable or a script's own state belongs to its file.
                 if not re.search(r"__name__|__file__|TypeVar\(|ParamSpec\(|get_?[lL]ogger", line):

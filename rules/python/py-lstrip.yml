@@ -1,0 +1,11 @@
+id: py-lstrip
+language: python
+message: "Python calls it `lstrip`"
+rule:
+  any:
+    - pattern: $A.trimStart()
+    - pattern: $A.trimLeft()
+fix: '$A.lstrip()'
+metadata:
+  answers: [missing-attribute]
+  finding-message: '^Object of class `(str)` has no attribute `(trimStart|trimLeft)`'

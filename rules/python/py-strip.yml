@@ -1,0 +1,9 @@
+id: py-strip
+language: python
+message: "Python calls it `strip`"
+rule:
+  pattern: $A.trim()
+fix: '$A.strip()'
+metadata:
+  answers: [missing-attribute]
+  finding-message: '^Object of class `(str)` has no attribute `(trim)`'

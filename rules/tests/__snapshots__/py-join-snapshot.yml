@@ -1,0 +1,9 @@
+id: py-join
+snapshots:
+  "text = names.join(\", \")":
+    fixed: text = ", ".join(names)
+    labels:
+    - source: names.join(", ")
+      style: primary
+      start: 7
+      end: 23

@@ -1,0 +1,5 @@
+id: py-abs
+valid:
+  - "abs(a)"
+invalid:
+  - "gap = Math.abs(a - b)"

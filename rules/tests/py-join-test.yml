@@ -1,0 +1,6 @@
+id: py-join
+valid:
+  - "\", \".join(names)"
+  - "names.join()"
+invalid:
+  - "text = names.join(\", \")"

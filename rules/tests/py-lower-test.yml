@@ -1,0 +1,6 @@
+id: py-lower
+valid:
+  - "name.lower()"
+  - "name.toLowerCase(locale)"
+invalid:
+  - "shown = name.toLowerCase()"

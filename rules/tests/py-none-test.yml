@@ -1,0 +1,9 @@
+id: py-none
+valid:
+  - "value = None"
+  - "where(null())"
+  - "sql.null"
+invalid:
+  - "value = null"
+  - "value = nil"
+  - "run(quiet=null)"

@@ -1,0 +1,6 @@
+id: py-strip
+valid:
+  - "name.strip()"
+  - "name.trim(locale)"
+invalid:
+  - "shown = name.trim()"

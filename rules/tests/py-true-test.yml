@@ -1,0 +1,8 @@
+id: py-true
+valid:
+  - "value = True"
+  - "where(true())"
+  - "sql.true"
+invalid:
+  - "value = true"
+  - "run(quiet=true)"
