@@ -36,7 +36,8 @@ def record(event: Event, memory: Memory) -> None:
             cost = prices.cost(request.usage, request.model, day=request.at[:10], variant=request.variant)
             threads[step.thread.partition("/")[2]].append(Asked(request, step, cost))
     entries: list[Entry] = []
-    for entry in (*_turns(threads), *_caused(threads, memory.injected)):
+    found: list[Turn | Call] = [*_turns(threads), *_caused(threads, memory.injected)]
+    for entry in found:
         if memory.billed.get(entry.id) != [entry.usage.tokens]:
             memory.billed[entry.id] = [entry.usage.tokens]
             entries.append(entry)

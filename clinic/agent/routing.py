@@ -12,7 +12,7 @@ MODEL_PLUGIN, EFFORT_PLUGIN = "clinic-model", "clinic-effort"
 TIERS = {"mechanical": "haiku", "scoped": "sonnet", "synthesis": "opus"}
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 LARGE = 30_000  # Tokens of context.
-LISTED = {"model": 620, "effort": 480}  # Characters in which Claude Code lists each plugin's parts.
+LISTED = {"model": 470, "effort": 330}  # Characters in which Claude Code lists each plugin's parts.
 
 STANDING = {
     "model": f"Model routing: hand self-contained work to the cheapest {MODEL_PLUGIN} subagent that can do it, with a"

@@ -6,7 +6,8 @@ import warnings
 from textwrap import indent
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from clinic.errors import ClinicError
 from clinic.install.origin import origin
