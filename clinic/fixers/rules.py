@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 from clinic.fixers.protocol import Context
+from clinic.languages import language_of
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 from clinic.rulebook.book import project_book, starter_rules
-from clinic.rulebook.engine import Match, scan
+from clinic.rulebook.engine import Match, nearest, scan
 from clinic.rulebook.rule import Rule
 
 DOTTED = re.compile(r"[\w$#]+(?:[?!]?\.[\w$#]+)*")
@@ -17,34 +18,43 @@ _matches: WeakKeyDictionary[Context, dict[str, list[Match]]] = WeakKeyDictionary
 
 
 def rewrite(context: Context, finding: Finding) -> Fix | Doubt | None:
-    if not _rules_for(context, finding):
+    if not (wanted := _rules_for(context, finding)):
         return None
     if context not in _matches:
-        findings = [one for own in context.findings.values() for one in own]
-        rules = {rule: None for one in findings for rule in _rules_for(context, one)}
-        _matches[context] = matches_of(context, list(rules), {f.path for f in findings if _rules_for(context, f)})
-    wanted = _rules_for(context, finding)
+        asked = [(one.path, _rules_for(context, one)) for own in context.findings.values() for one in own]
+        rules = dict.fromkeys(rule for _, own in asked for rule in own)
+        _matches[context] = matches_of(context, list(rules), {path for path, own in asked if own})
     matches = [match for match in _matches[context][finding.path] if match.rule in wanted]
-    if finding.source != "ast-grep":
+    place = finding.source, finding.rule, finding.start, finding.end
+    own = next((match for match in matches if ("ast-grep", match.rule.id, match.start, match.end) == place), None)
+    if any(match.rule.home == "starter" for match in matches) and _is_project_name(context, finding):
+        matches = [match for match in matches if match.rule.home != "starter"]
+    if not (own and own.edit):
         return answer(context, finding, matches)
-    match = next((match for match in matches if (match.start, match.end) == (finding.start, finding.end)), None)
-    if not (match and match.edit):
-        return None
-    if not match.rule.meta.autofix:
-        note = f"{match.rule.id} only suggests this rewrite; `autofix: true` in its metadata would apply it."
-        return Doubt(note, (match.edit.text,), manual=True)
-    return _proposal(context, finding, match)
+    if not own.rule.meta.autofix:
+        note = f"{own.rule.id} only suggests this rewrite; `autofix: true` in its metadata would apply it."
+        return Doubt(note, (own.edit.text,), manual=True)
+    return _proposal(context, finding, own)
 
 
 def _rules_for(context: Context, finding: Finding) -> list[Rule]:
     own = [rule for rule in project_book(context.workspace, context.snapshot).rules if rule.rewrites]
     if finding.source == "ast-grep":
-        return [rule for rule in own if rule.id == finding.rule]
+        return [rule for rule in own if rule.id == finding.rule or rule.answers(finding)]
     if not is_answerable(finding) or (context.in_progress and finding.kind is Kind.UNUSED):
         return []
     disabled = context.workspace.project.settings.disable
-    starters = [rule for rule in starter_rules(finding.rule) if rule.id not in disabled]
+    starters = [rule for rule in starter_rules(finding.rule, finding.message) if rule.id not in disabled]
     return [rule for rule in (*own, *starters) if rule.reports or rule.answers(finding)]
+
+
+def _is_project_name(context: Context, finding: Finding) -> bool:
+    """A starter rule takes `sum` for another language's. Where the project has a `sum`, the import is missing."""
+    if finding.kind is not Kind.NAME or language_of(finding.path) != "typescript":
+        return False
+    from clinic.fixers.typescript.sources import is_project_name
+
+    return is_project_name(context, finding)
 
 
 def is_answerable(finding: Finding) -> bool:
@@ -65,12 +75,9 @@ def matches_of(context: Context, rules: Sequence[Rule], paths: Iterable[str]) ->
 
 def answer(context: Context, finding: Finding, matches: Iterable[Match]) -> Fix | Doubt | None:
     """The rewrite for another analyzer's finding, from the matches in its file."""
-    nearest: dict[Rule, Match] = {}
-    for match in sorted((m for m in matches if is_at(m, finding)), key=lambda match: _distance(match, finding)):
-        nearest.setdefault(match.rule, match)
-    doubt = None
+    at_finding, doubt = nearest(matches, finding.start, finding.end), None
     for starter in (False, True):
-        own = (match for rule, match in nearest.items() if (rule.home == "starter") == starter)
+        own = (match for rule, match in at_finding.items() if (rule.home == "starter") == starter)
         proposals = [_proposal(context, finding, match) for match in own]
         fixes = {_result(context, fix): fix for fix in reversed(proposals) if isinstance(fix, Fix)}
         if len(fixes) > 1:
@@ -81,25 +88,12 @@ def answer(context: Context, finding: Finding, matches: Iterable[Match]) -> Fix 
     return doubt
 
 
-def is_at(match: Match, finding: Finding) -> bool:
-    """Whether the finding is about the matched code."""
-    holds = match.start <= finding.start and finding.end <= match.end
-    if match.rule.meta.answers:
-        return holds or (finding.start <= match.start and match.end <= finding.end)
-    captured = (*match.captures.values(), *((run[0][0], run[-1][1]) for run in match.runs.values() if run))
-    return holds and not any(start <= finding.start and finding.end <= end for start, end in captured)
-
-
-def _distance(match: Match, finding: Finding) -> int:
-    return abs(match.start - finding.start) + abs(match.end - finding.end)
-
-
 def _result(context: Context, fix: Fix) -> bytes:
     return context.snapshot.source(fix.edits[0].path).edited(fix.edits)
 
 
 def _proposal(context: Context, finding: Finding, match: Match) -> Fix | Doubt | None:
-    if not (match.edit and all(_has_type(context, match, *wanted) for wanted in match.rule.meta.types.items())):
+    if not (match.edit and is_typed(context, match)):
         return None
     edits = edits_for(context, match)
     if isinstance(edits, str):
@@ -109,12 +103,18 @@ def _proposal(context: Context, finding: Finding, match: Match) -> Fix | Doubt |
 
 def edits_for(context: Context, match: Match) -> tuple[Edit, ...] | str:
     """The match's rewrite with the imports that it needs, or what is wrong with it."""
-    from clinic.rulebook.splicing import flaw
+    from clinic.rulebook.imports import needed
+    from clinic.rulebook.splicing import spliced
 
-    assert match.edit
-    if match.rule.meta.imports:
-        return "needs an import"
-    return flaw(match, context.snapshot.text(match.path)) or (match.edit,)
+    if isinstance(edit := spliced(match, context.snapshot.text(match.path)), str):
+        return edit
+    imports = needed(context, match)
+    return imports if isinstance(imports, str) else (edit, *imports)
+
+
+def is_typed(context: Context, match: Match) -> bool:
+    """Whether the captures have the types that the rule asks for."""
+    return all(_has_type(context, match, *wanted) for wanted in match.rule.meta.types.items())
 
 
 def _has_type(context: Context, match: Match, name: str, expression: str) -> bool:

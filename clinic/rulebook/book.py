@@ -5,7 +5,7 @@ import posixpath
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
-RULES = ".clinic/rules/"
+RULES, QUARANTINE = ".clinic/rules/", ".clinic/quarantine/"
 CONFIGS = ("sgconfig.yml", "sgconfig.yaml")
 YAML = (".yml", ".yaml")
 
@@ -101,7 +101,7 @@ class Reader:
 
     def _configure(self, path: str) -> list[str]:
         """Take the utilities and globs of an sgconfig, and give its rule files."""
-        config = next(iter(self._documents(path)), {})
+        config: Any = next(iter(self._documents(path)), {})
         try:
             for name, globs in (config.get("languageGlobs") or {}).items():
                 if grammar := grammar_named(name):
@@ -144,11 +144,25 @@ def _starter_texts() -> dict[str, str]:
     return {file.as_posix(): file.read_text("utf-8") for file in files}
 
 
-@cache
-def starter_rules(answering: str = "") -> list[Rule]:
-    """All of them, or only those that mention a finding's rule, so that the others are never parsed."""
-    word = re.compile(rf"(?<![\w-]){re.escape(answering)}(?![\w-])" if answering else "")
-    return [rule for path, text in _starter_texts().items() if word.search(text) for rule in _starter_file(path)]
+@lru_cache(maxsize=1024)
+def starter_rules(rule: str, message: str) -> list[Rule]:
+    """Those that answer a finding. A glance at the text spares parsing most of the others."""
+    found = []
+    for path, text in _starter_texts().items():
+        if rule in text:
+            plain = re.search(r"^  finding-message: (\w[^#\n]*)$", text, re.MULTILINE)
+            found += _starter_file(path) if not plain or re.search(plain[1], message) else []
+    return [one for one in found if one.speaks_to(rule, message)]
+
+
+def all_starter_rules() -> list[Rule]:
+    return [rule for path in _starter_texts() for rule in _starter_file(path)]
+
+
+def rule_ids(workspace: Workspace) -> list[str]:
+    """Those that `disable` can name."""
+    book = project_book(workspace, workspace.worktree)
+    return [*(rule.id for rule in (*book.rules, *book.off)), *(Path(path).stem for path in _starter_texts())]
 
 
 @cache

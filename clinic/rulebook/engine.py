@@ -31,6 +31,20 @@ class Match:
     captures: dict[str, Span]  # `$A`
     runs: dict[str, list[Span]]  # `$$$A`, with its commas.
 
+    def is_about(self, start: int, end: int) -> bool:
+        """Whether a finding with this span is about the matched code."""
+        holds = self.start <= start and end <= self.end
+        if self.rule.meta.answers:
+            return holds or (start <= self.start and self.end <= end)
+        captured = (*self.captures.values(), *((run[0][0], run[-1][1]) for run in self.runs.values() if run))
+        return holds and not any(first <= start and end <= last for first, last in captured)
+
+
+def nearest(matches: Iterable[Match], start: int, end: int) -> dict[Rule, Match]:
+    """Of each rule, the match that a finding with this span is most plainly about."""
+    about = (match for match in matches if match.is_about(start, end))
+    return {m.rule: m for m in sorted(about, key=lambda m: abs(m.start - start) + abs(m.end - end), reverse=True)}
+
 
 @dataclass
 class Scan:
@@ -109,7 +123,14 @@ class Folder:
 
     def _run(self, documents: Iterable[Document], *arguments: str) -> tuple[list[Any], str]:
         (self._root / "rules" / "all.yml").write_bytes(as_yaml(documents))
-        command = [process.bundled("ast-grep"), "scan", "-c", "clinic.sgconfig", "--json=stream", *arguments]
+        command: process.Command = [
+            process.bundled("ast-grep"),
+            "scan",
+            "-c",
+            "clinic.sgconfig",
+            "--json=stream",
+            *arguments,
+        ]
         done = process.run(command, self._files, timeout=self._timeout)
         if done.returncode in (0, 1):
             return [json.loads(line) for line in done.stdout.split(b"\n") if line.strip()], ""

@@ -50,8 +50,12 @@ class Rule:
         return origin if isinstance(origin, dict) else {}
 
     def answers(self, finding: Finding) -> bool:
-        named = finding.rule.lower() in map(str.lower, self.meta.answers)
-        return named and bool(re.search(self.meta.finding_message, finding.message))
+        return bool(self.meta.answers) and self.speaks_to(finding.rule, finding.message)
+
+    def speaks_to(self, rule: str, message: str) -> bool:
+        """Whether it is meant for a finding with this rule and message. The empty rule stands for no finding."""
+        named = rule.lower() in map(str.lower, self.meta.answers or [""])
+        return named and bool(re.search(self.meta.finding_message, message))
 
     def forms(self) -> Iterator[tuple[str, Document]]:
         """Each grammar that it runs on, with the document for it. Only the first has to be valid."""
@@ -86,4 +90,6 @@ def _rule(id: str, document: Document, path: str, home: Home, twin: Document | N
             re.compile(expression)
         except re.error as error:
             raise ClinicError(f"`{expression}` in {path} is no regular expression: {error}") from None
+    if any("," in statement or not re.match(r"(from \S+ )?import [^;]+;?$", statement) for statement in meta.imports):
+        raise ClinicError(f"each of the `imports` in {path} must be an import statement for one name")
     return Rule(id, grammar, path, home, document, meta, twin)

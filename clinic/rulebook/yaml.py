@@ -5,8 +5,9 @@ import json
 from itertools import islice
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.representer import RoundTripRepresenter
 
 from clinic.errors import ClinicError
@@ -60,3 +61,25 @@ def dump(*documents: Any) -> str:
     writer.indent(mapping=2, sequence=4, offset=2)
     writer.dump_all(documents, stream)
     return stream.getvalue()
+
+
+def with_comments(new: str, old: str) -> str:
+    """The new text, with the old one's comments and layout wherever a value has not changed."""
+    editor, stream = YAML(pure=True), io.StringIO()
+    editor.preserve_quotes, editor.width = True, 4096
+    editor.indent(mapping=2, sequence=4, offset=2)
+    kept, *_ = editor.load_all(old)
+    wanted, *more = editor.load_all(new)
+    _update(kept, wanted, load(old, "")[0], load(new, "")[0])
+    editor.dump_all([kept, *more], stream)
+    return stream.getvalue() if load(stream.getvalue(), "") == load(new, "") else new
+
+
+def _update(kept: Any, wanted: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() - new.keys():
+        kept.pop(key, None)
+    for key, value in new.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict) and key in kept:
+            _update(kept[key], wanted[key], old[key], value)
+        elif old.get(key) != value:
+            kept[key] = wanted[key]

@@ -1,0 +1,88 @@
+"""The gate's last check: the rule, tried in memory on the whole repository."""
+
+from functools import cached_property
+
+from clinic.analyzers.checker import Checker
+from clinic.fixers import rules
+from clinic.fixers.lane import LocalLane
+from clinic.fixers.protocol import Context
+from clinic.learn.gate import Refusal
+from clinic.records import Finding, Fix
+from clinic.rulebook.book import project_book
+from clinic.rulebook.engine import Match, grammars
+from clinic.rulebook.rule import Rule
+from clinic.verify.survey import reportable
+from clinic.verify.verifier import Verifier
+from clinic.workspace.listing import OVERSIZED
+
+HARMS = ("it causes", "it cannot be verified")
+
+
+class Replay:
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+        self.snapshot = checker.workspace.worktree
+        self._context = Context(checker.workspace, self.snapshot, {}, checker.navigator)
+        self._matches: dict[Rule, list[Match]] = {}
+        self.sites: dict[Rule, int] = {}  # Where each replayed rule has a verified rewrite, or reports.
+
+    def search(self, wanted: list[Rule]) -> None:
+        """Many rules cost one pass over the files."""
+        workspace = self._checker.workspace
+        book, excludes, languages = (
+            project_book(workspace, self.snapshot),
+            workspace.project.settings.excludes,
+            grammars(wanted),
+        )
+        self.snapshot.load(
+            paths := [p for p in self.snapshot.files if book.grammar(p) in languages and not excludes(p)]
+        )
+        paths = [path for path in paths if self.snapshot.source(path).data != OVERSIZED]
+        self._matches |= {rule: [] for rule in wanted}
+        for matches in rules.matches_of(self._context, wanted, paths).values():
+            for match in matches:
+                self._matches[match.rule].append(match)
+
+    def matches(self, rule: Rule) -> list[Match]:
+        if rule not in self._matches:
+            self.search([rule])
+        return self._matches[rule]
+
+    def judge(self, rule: Rule) -> Refusal | None:
+        matches = self.matches(rule)
+        self.sites[rule] = len(matches)
+        if not (matches and rule.rewrites):
+            return None
+        if rule.meta.answers:
+            asked = (finding for finding in self._findings({match.path for match in matches}) if rule.answers(finding))
+            answers = (rules.answer(self._context, f, (m for m in matches if m.path == f.path)) for f in asked)
+            fixes = [fix for fix in answers if isinstance(fix, Fix)]
+        else:
+            proposed = (
+                rules.edits_for(self._context, match) for match in matches if rules.is_typed(self._context, match)
+            )
+            fixes = [Fix((), edits, rule.id, "", "rule") for edits in proposed if not isinstance(edits, str)]
+        verifier = Verifier(self._checker, self.snapshot, self._lane.tidy)
+        verifier.judge(fixes)
+        if rule.meta.answers:
+            self.sites[rule] = len(verifier.accepted.fixes) if verifier.accepted else 0
+        for rejected in verifier.rejected:
+            if rejected.reason.startswith(HARMS) or not rule.meta.answers:
+                edit = rejected.fix.edits[0]
+                return Refusal(
+                    "replay", f"replayed over the repository, {rejected.reason}", self.shown(edit.path, edit.start)
+                )
+        return None
+
+    def shown(self, path: str, offset: int) -> str:
+        source = self.snapshot.source(path)
+        line = source.position(offset)[0]
+        return f"{path}:{line}: {source.line(line).strip()[:200]}"
+
+    @cached_property
+    def _lane(self) -> LocalLane:
+        return LocalLane(self._checker)
+
+    def _findings(self, paths: set[str]) -> list[Finding]:
+        found = self._checker.check(self.snapshot, paths).findings
+        return list(filter(rules.is_answerable, reportable(self._checker.workspace.project.settings, found)))
