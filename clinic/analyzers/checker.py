@@ -10,7 +10,7 @@ from functools import partial
 from clinic.analyzers.limits import refusal
 from clinic.analyzers.memory import Known, Memory
 from clinic.analyzers.navigation import Guide
-from clinic.analyzers.protocol import Analyzer, Checked, Navigable, Navigator
+from clinic.analyzers.protocol import Analyzer, Checked, Navigable, Navigator, Reviewing
 from clinic.analyzers.registry import ANALYZERS
 from clinic.code.reach import Reach
 from clinic.errors import ClinicError
@@ -99,11 +99,13 @@ class Checker:
         for analyzer, (found, faults) in zip(self.analyzers, answers, strict=True):
             results.faults += [fault for fault in faults if fault not in results.faults]
             results.covered[analyzer.name] = {path for path, findings in found.items() if findings is not None}
+            review = analyzer.review if found and isinstance(analyzer, Reviewing) else None
             for path, findings in found.items():
                 if findings is None:
                     results.skipped.add(path)
                 else:
-                    results.by_path.setdefault(path, []).extend(findings)
+                    reviewed = review(snapshot, findings) if review and findings else findings
+                    results.by_path.setdefault(path, []).extend(reviewed)
         return results
 
     def _run(self, snapshot: Snapshot, wanted: Wanted, analyzer: Analyzer) -> tuple[Known, list[Fault]]:

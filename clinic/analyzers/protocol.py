@@ -1,6 +1,6 @@
 """What an analyzer is. `registry.py` lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -71,6 +71,20 @@ class Navigable(Protocol):
 
     def navigator(self, snapshot: Snapshot, path: str) -> Navigator | None:
         """One that is good for this snapshot and path."""
+
+
+@runtime_checkable
+class Reviewing(Protocol):
+    """An analyzer that weighs a finding against the whole snapshot, so that the verdict cannot be cached."""
+
+    def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]: ...
+
+
+@runtime_checkable
+class Remarking(Protocol):
+    """An analyzer that may have something to say which is no fault, such as that it is not installed."""
+
+    def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]: ...
 
 
 def finding_at(

@@ -10,7 +10,9 @@ from pathlib import Path
 from clinic import process
 from clinic.analyzers import lsp
 from clinic.analyzers.documents import Sessions
+from clinic.analyzers.external.authority import authorities, is_overruled
 from clinic.analyzers.protocol import Checked, finding_at
+from clinic.analyzers.python.attributes import Attributes
 from clinic.analyzers.python.imports import judge_missing, uninstalled
 from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
@@ -47,6 +49,7 @@ class Pyrefly:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._servers: Sessions[PyreflyServer] = Sessions(workspace, PYTHON)
+        self._attributes = Attributes()
         self._has_run = False  # For one big check, the command line is quicker than starting a server.
 
     def select(self, snapshot: Snapshot) -> list[str]:
@@ -55,7 +58,7 @@ class Pyrefly:
     def fingerprint(self, snapshot: Snapshot) -> object:
         settings = [item for item in snapshot.derived(settings_ids).items() if item[0].endswith((".toml", ".typed"))]
         setups = [self._setup(snapshot, unit) for unit in self._units(snapshot)]
-        return settings, snapshot.derived(python_requirements), setups
+        return settings, snapshot.derived(python_requirements), setups, authorities(self._workspace, snapshot)
 
     def describe(self, snapshot: Snapshot) -> str:
         lines = []
@@ -80,6 +83,13 @@ class Pyrefly:
             except ClinicError as error:
                 checked.faults.append(Fault(self.name, error.message, error.cure, tuple(own)))
         return checked
+
+    def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
+        doubtful = [finding for finding in findings if finding.kind is Kind.MEMBER and not finding.quiet]
+        if not doubtful or _unit_of(snapshot.derived(self._units), findings[0].path).config:
+            return findings
+        dynamic = [finding for finding in doubtful if self._attributes.may_exist(snapshot, finding)]
+        return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:
         return self._server(snapshot, _unit_of(self._units(snapshot), path))
@@ -170,6 +180,7 @@ class Pyrefly:
                 if verdict == "uninstalled":
                     absent[module[1].partition(".")[0]].append(finding.path)
                 quiet |= verdict == "uninstalled" or (verdict == "optional" and not unit.config)
+            quiet = quiet or (not unit.config and is_overruled(self._workspace, snapshot, finding))
             checked.findings.append(replace(finding, quiet=True) if quiet else finding)
         if absent:
             checked.faults.append(uninstalled(self.name, absent, python))

@@ -3,6 +3,13 @@
 from collections.abc import Callable
 
 from clinic.analyzers.astgrep import AstGrep
+from clinic.analyzers.external.biome import Biome
+from clinic.analyzers.external.eslint import ESLint
+from clinic.analyzers.external.mypy import Mypy
+from clinic.analyzers.external.oxlint import Oxlint
+from clinic.analyzers.external.pyright import Pyright
+from clinic.analyzers.external.sarif import Sarif
+from clinic.analyzers.external.ty import Ty
 from clinic.analyzers.protocol import Analyzer
 from clinic.analyzers.pyrefly import Pyrefly
 from clinic.analyzers.ruff import Ruff
@@ -11,7 +18,14 @@ from clinic.workspace.workspace import Workspace
 
 ANALYZERS: tuple[Callable[[Workspace], Analyzer], ...] = (
     Ruff,
+    Mypy,
+    Pyright,
+    Ty,
     Pyrefly,
     TypeScript,
+    ESLint,
+    Oxlint,
+    Biome,
     AstGrep,
+    Sarif,
 )

@@ -5,17 +5,17 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Any
 
 from clinic import process
+from clinic.analyzers.external.runners import pinned_program, unmet_pin
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.code.projects import settings_ids, toml_table
 from clinic.errors import ClinicError
 from clinic.languages import NOTEBOOK, PYTHON, Language
 from clinic.records import Edit, Fault, Finding, Kind
-from clinic.workspace.environment import project_program
 from clinic.workspace.files import stamp
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -47,8 +47,8 @@ def _ruff_tables(snapshot: Snapshot) -> dict[str, bool]:
     }
 
 
-def ruff_program(workspace: Workspace, config: str | None) -> Path:
-    own = config and project_program(workspace.root, "ruff", posixpath.dirname(config))
+def ruff_program(workspace: Workspace, snapshot: Snapshot, config: str | None) -> Path:
+    own = config and pinned_program(workspace, snapshot, "ruff", posixpath.dirname(config))
     return own or process.bundled("ruff")
 
 
@@ -62,10 +62,10 @@ def _by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, lis
     return groups
 
 
-def _command(workspace: Workspace, config: str | None) -> list[str | Path]:
+def _command(workspace: Workspace, snapshot: Snapshot, config: str | None) -> list[str | Path]:
     own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py314"]
     return [
-        ruff_program(workspace, config),
+        ruff_program(workspace, snapshot, config),
         "check",
         "--no-fix",
         "--no-fix-only",
@@ -83,7 +83,7 @@ def excluded_by_ruff(workspace: Workspace, snapshot: Snapshot, paths: Sequence[s
             own = [path for path in own if MAYBE_EXCLUDED.search(path)]
         for part in process.batches(own):
             root = workspace.view(snapshot).root
-            done = process.run([*_command(workspace, config), "--show-files", "--", *part], root)
+            done = process.run([*_command(workspace, snapshot, config), "--show-files", "--", *part], root)
             if not done.returncode:
                 listed = f"\n{os.fsdecode(done.stdout).replace(os.linesep, chr(10))}"
                 lines = set(listed.split("\n"))
@@ -107,17 +107,22 @@ class Ruff:
         paths = sorted(self.select(snapshot))
         settings = {path: id for path, id in snapshot.derived(settings_ids).items() if path.endswith(".toml")}
         configs = sorted(_by_config(snapshot, paths), key=str)
-        programs = [ruff_program(self._workspace, config) for config in configs]
+        programs = [ruff_program(self._workspace, snapshot, config) for config in configs]
         extended = [stamp(file) for config in filter(None, configs) if (file := self._extended(snapshot, config))]
         return paths, settings, extended, [(program, stamp(program)) for program in programs]
 
     def describe(self, snapshot: Snapshot) -> str:
         lines = []
         for config in _by_config(snapshot, self.select(snapshot)):
-            program = ruff_program(self._workspace, config)
+            program = ruff_program(self._workspace, snapshot, config)
             version = process.run([program, "--version"], self._workspace.root).stdout.decode().strip()
             lines.append(f"{version} at {program}, with {config or f'the rules {FAULTS_ONLY}'}")
         return "\n".join(lines)
+
+    def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
+        configs = filter(None, _by_config(snapshot, [path for path in paths if path.endswith(PYTHON + NOTEBOOK)]))
+        programs = {ruff_program(self._workspace, snapshot, config) for config in configs}
+        return [note for program in programs if (note := unmet_pin(self._workspace, snapshot, "ruff", program))]
 
     def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
         checked = Checked(skipped=excluded_by_ruff(self._workspace, snapshot, paths))
@@ -150,7 +155,7 @@ class Ruff:
         if len(piped) > MOST_BY_STDIN:
             root, piped = workspace.folder(snapshot), []
         piped += [path for path in paths if path not in piped and not snapshot.source(path).is_utf8]
-        command = [*_command(workspace, config), "--output-format", "json"]
+        command = [*_command(workspace, snapshot, config), "--output-format", "json"]
         calls = [([f"--stdin-filename={path}", "-"], snapshot.text(path).encode()) for path in piped]
         calls += [(["--", *part], b"") for part in process.batches([path for path in paths if path not in piped])]
         rows = []

@@ -3,8 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 from clinic.analyzers.checker import Checker
+from clinic.analyzers.external.authority import twin
 from clinic.fixers.protocol import Context
 from clinic.fixers.registry import fixers_for
 from clinic.languages import language_of
@@ -34,22 +36,23 @@ class LocalLane:
         for _ in range(MOST_PASSES):
             findings = [finding for finding in repair.open if finding.path in asked]
             context = self._context(repair.snapshot, findings)
-            proposals: dict[Fix, tuple[str, str]] = {}
-            answered: set[Finding] = set()
-            for finding in (finding for finding in findings if finding not in answered):
-                failed = self._failed[id := repair.id(finding)]
+            proposals: dict[Fix, tuple[list[str], str]] = {}
+            pending = set(findings)
+            for finding in filter(pending.__contains__, findings):
+                failed = self._failed[repair.id(finding)]
                 name, answer = self._ask(context, finding, failed)
                 if isinstance(answer, Fix):
-                    proposals[answer] = id, name
-                    answered.update(answer.findings)
+                    proposals[answer] = [repair.id(one) for one in answer.findings if one in pending], name
+                    pending.difference_update(answer.findings)
                 else:
                     rejection = next((Doubt(f"A fix was tried, but {reason}") for reason in failed.values()), None)
                     repair.set_doubt(finding, answer or rejection)
             if not proposals:
                 return
             for rejected in repair.attempt(list(proposals)):
-                id, name = proposals[rejected.fix]
-                self._failed[id][name] = rejected.reason
+                ids, name = proposals[rejected.fix]
+                for id in ids:
+                    self._failed[id][name] = rejected.reason
             # A fix can settle a doubt in its own file, or one about the module that it made importable.
             asked = {
                 path for fix in proposals for path in (*(e.path for e in fix.edits), *(f.path for f in fix.findings))
@@ -77,16 +80,19 @@ class LocalLane:
         if finding.cell is not None:
             return "", Doubt("clinic does not edit notebooks.", manual=True)
         doubt, disabled = None, context.workspace.project.settings.disable
+        known = twin(finding, context.findings.get(finding.path, ()))
         for name, fixer in fixers_for(language_of(finding.path)).items():
             if name in disabled or name in failed:
                 continue
             try:
-                answer = fixer(context, finding)
+                answer = fixer(context, known)
             except Exception as error:
                 if os.environ.get("CLINIC_DEBUG"):
                     raise
                 # It may have been about to forbid a fix, so no later fixer is asked.
                 return name, Doubt(f"The fixer {name} failed here, which is a bug in clinic: {error!r}", manual=True)
+            if isinstance(answer, Fix) and finding not in answer.findings:
+                answer = replace(answer, findings=(finding, *answer.findings))
             if isinstance(answer, Fix) or (answer and answer.manual):
                 return name, answer
             doubt = doubt or answer

@@ -1,9 +1,13 @@
 """The first check of a run: the findings in scope, and what could not be looked at."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from clinic.analyzers.checker import Checker
+from clinic.analyzers.protocol import Remarking
+from clinic.analyzers.python.attributes import was_removed
+from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, NOTEBOOK, PYTHON, SOURCES
 from clinic.records import Fault, Finding, Kind
 from clinic.scope import Scope
@@ -28,13 +32,15 @@ def survey(checker: Checker, scope: Scope) -> Survey:
     if scope.bases:
         first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
         results, new = first.results, set(first.new).intersection(*(other.new for other in others))
-        files = differing(scope.bases[0].files, snapshot.files) & snapshot.files.keys()
+        changed = differing(scope.bases[0].files, snapshot.files)
+        files = changed & snapshot.files.keys()
+        sure = {f for f in new if f.quiet and was_removed(f, scope.bases[0], snapshot, changed)}
     else:
         files = set(snapshot.files)
         settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}
         results = checker.check(snapshot, None if scope.files is None else scope.files | settings)
-        new = set(results.findings)
-    shown = reportable(project.settings, results.findings)
+        new, sure = set(results.findings), set()
+    shown = reportable(project.settings, results.findings, sure)
     findings = [finding for finding in shown if finding in new and scope.holds(finding.path)]
     files = {path for path in files if path.endswith(SOURCES) and scope.holds(path)}
     excluded = {path for path in files if project.settings.excludes(path)}
@@ -54,15 +60,20 @@ def survey(checker: Checker, scope: Scope) -> Survey:
         *_listed("Skipped, as the project's settings leave them out", skipped | named),
         *_listed("Not covered", {path for path in files - excluded if path.endswith(COMPONENTS)}),
     ]
+    for analyzer in checker.analyzers:
+        with suppress(ClinicError):  # Its settings are broken, which is among the faults.
+            notes += analyzer.remarks(snapshot, files - excluded) if isinstance(analyzer, Remarking) else ()
     return Survey(findings, faults, notes, len(results.by_path))
 
 
-def reportable(settings: Settings, findings: Iterable[Finding]) -> list[Finding]:
-    """Without the quiet and the ignored, and with one finding for a fault that two analyzers report."""
+def reportable(settings: Settings, findings: Iterable[Finding], sure: Collection[Finding] = ()) -> list[Finding]:
+    """Without the ignored and, unless `sure`, the quiet; and with one finding for a fault that two analyzers report."""
     first_source: dict[object, str] = {}
     kept = []
     for finding in findings:
-        if not finding.quiet and first_source.setdefault(_cause(finding), finding.source) == finding.source:
+        if (not finding.quiet or finding in sure) and first_source.setdefault(
+            _cause(finding), finding.source
+        ) == finding.source:
             kept.append(finding)
     return [finding for finding in kept if not settings.ignores(finding)] if settings.ignore else kept
 

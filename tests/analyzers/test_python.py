@@ -103,3 +103,14 @@ def test_files_past_the_limits_are_named_and_the_rest_checked(repo):
     report = repo.write(files | {"a.py": "print(nope)\n"}).json("scan")
     assert (report["exit"], len(report["findings"])) == (2, 1)
     assert all(cause in json.dumps(report["faults"]) for cause in ("big.py is larger", "deep.py nests", "UTF-16"))
+
+
+def test_an_attribute_that_the_project_may_add_is_reported_only_when_a_change_removes_it(repo):
+    shapes = (
+        "class Base:\n    def run(self):\n        return self.step()\n\nclass Job(Base):\n    def step(self): ...\n"
+    )
+    other = "class Other:\n    def step(self): ...\n"
+    repo.commit({"shapes.py": shapes + other, "use.py": "from shapes import Other\n\nOther().step()\n"})
+    assert repo.found() == []
+    repo.write({"shapes.py": shapes + other.replace("step", "walk")})
+    assert repo.found("--since", "HEAD") == ["use.py:3 missing-attribute"]

@@ -28,8 +28,15 @@ DISTRIBUTIONS = {
 
 def top_names(snapshot: Snapshot) -> set[str]:
     """Every name that could be a first-party module or package."""
-    stems = (path.rpartition(".")[0] for path in snapshot.files if path.endswith(PYTHON))
-    return {part for stem in stems for part in stem.split("/")}
+    names = set()
+    for path in (path for path in snapshot.files if path.endswith(PYTHON)):
+        folder = ""
+        for part in path.rpartition(".")[0].split("/"):
+            names.add(part)
+            folder += f"{part}/"
+            if f"{folder}__init__.py" in snapshot.files:
+                break
+    return names
 
 
 def judge_missing(

@@ -34,7 +34,7 @@ def to_finding(documents: Documents, snapshot: Snapshot, source: Source, diagnos
     kind = Kind.SYNTAX if diagnostic.syntactic else KINDS.get(diagnostic.code, Kind.TYPE)
     if any(inner.code == FORGOT_AWAIT for inner in diagnostic.related):
         kind = Kind.AWAIT
-    elif kind is Kind.UNUSED and _in_import(source, start):
+    elif kind is Kind.UNUSED and in_import(source, start):
         kind = Kind.UNUSED_IMPORT
     message, rule = without_root(documents, diagnostic.message), f"TS{diagnostic.code}"
     return finding_at(source, start, end, source="tsc", rule=rule, kind=kind, message=message, related=related)
@@ -47,7 +47,7 @@ def without_root(documents: Documents, message: str) -> str:
     return message
 
 
-def _in_import(source: Source, offset: int) -> bool:
+def in_import(source: Source, offset: int) -> bool:
     from clinic.code import syntax
 
     node = syntax.node_at(syntax.parse(source.path, source.text), offset, offset)
