@@ -1,12 +1,15 @@
 """Adds the import that an undefined name lacks."""
 
+import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from clinic.fixers.protocol import Context
+from clinic.fixers.spelling import Gap, ranked
+from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.modules import Export, modules_of
 from clinic.fixers.typescript.prefixes import could_be_member
-from clinic.fixers.typescript.sources import Choice, choose, routes
+from clinic.fixers.typescript.sources import Choice, choose, defining, routes
 from clinic.fixers.typescript.style import Style
 from clinic.fixers.typescript.usage import Usage, usage_of, usages
 from clinic.records import Doubt, Finding, Fix, Kind
@@ -34,12 +37,28 @@ def package_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     return _import(context, finding, packages=True)
 
 
+def hidden_import(context: Context, finding: Finding) -> Fix | None:
+    """A class or type of the project's that shares its name with a global, such as `Event`, is never undefined."""
+    if finding.kind not in HIDDEN or finding.source != "tsc":
+        return None
+    modules, path = modules_of(context), finding.path
+    declared = {one.name for one in scopes.declarations(path, context.snapshot.text(path))}
+    said = " ".join([*tree.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
+    for name in sorted(set(re.findall(r"\b[A-Z]\w+", said)) - declared):
+        nodes = tree.mentions(tree.root_of(context, path), name) if defining(modules, path, name) else []
+        plan = _plan(context, Usage(name, (finding,), tuple(nodes)), packages=False) if nodes else None
+        if isinstance(plan, Plan) and plan.choice.candidate.importers:
+            edits = Style(modules, path).add(plan.export.module, [(name, plan.export)], type_only=plan.type_only)
+            return Fix((finding,), tuple(edits), "hidden-import", f"{plan.choice.reason}, in place of the global")
+    return None
+
+
 def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt | None:
     usage = usage_of(context, finding)
     plan = _plan(context, usage, packages) if usage else None
     if not isinstance(plan, Plan):
         return plan
-    if could_be_member(context, finding):
+    if could_be_member(context, finding) or _is_misspelt_in_import(context, plan.usage):
         return None
     # Names from one module go in together, so that they share a statement.
     others = (_plan(context, other, packages) for other in usages(context, finding.path).values())
@@ -49,6 +68,13 @@ def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt |
     findings = tuple(found for one in group for found in one.usage.findings)
     by, hidden = "package-import" if packages else "missing-import", HIDDEN if plan.choice.certain else frozenset()
     return Fix(findings, tuple(edits), by, plan.choice.reason, uncovers=hidden)
+
+
+def _is_misspelt_in_import(context: Context, usage: Usage) -> bool:
+    path = usage.findings[0].path
+    code = context.snapshot.text(path)
+    absent = (code[other.start : other.end] for other in context.findings[path] if other.kind is Kind.EXPORT)
+    return any(near.gap < Gap.VARIANT for near in ranked(usage.name, absent))
 
 
 def _key(plan: Plan) -> object:

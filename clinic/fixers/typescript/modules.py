@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,12 +31,17 @@ class Modules:
         self.snapshot = context.snapshot
         self._projects = ts_projects(context.workspace, context.snapshot)
         self._loaded: dict[str, list[str]] = {}
+        self._found: dict[tuple[str, str], list[str]] = {}
+
+    @property
+    def scripts(self) -> Iterable[str]:
+        return self._texts.keys()
 
     @cached_property
-    def scripts(self) -> list[str]:
+    def _texts(self) -> dict[str, str]:
         paths = sorted(path for path in self.snapshot.files if path.endswith(SCRIPTS) and "node_modules/" not in path)
         self.snapshot.load(paths)
-        return paths
+        return {path: self.snapshot.text(path) for path in paths}
 
     def config(self, path: str) -> TsConfig:
         return self._projects.nearest(path) or TsConfig("")
@@ -60,8 +65,10 @@ class Modules:
 
     def containing(self, word: str, pattern: str) -> list[str]:
         """The scripts that hold a word and match a pattern, which only those are searched for."""
-        search, text = re.compile(pattern).search, self.snapshot.text
-        return [path for path in self.scripts if word in text(path) and search(text(path))]
+        if (word, pattern) not in self._found:
+            holding = [(path, text) for path, text in self._texts.items() if word in text]
+            self._found[word, pattern] = [path for path, text in holding if re.search(pattern, text)]
+        return self._found[word, pattern]
 
     def resolve(self, path: str, specifier: str) -> str | None:
         """The project's file that an import means."""

@@ -54,21 +54,29 @@ def choose(context: Context, usage: Usage, *, packages: bool) -> Choice | Doubt 
     return answer
 
 
+def defining(modules: Modules, path: str, name: str) -> list[Export]:
+    """The project's exports of that name which a file may import."""
+    declares = (
+        rf"\b(?:function[\s*]+|(?:class|const|let|var|enum|type|interface|namespace|as)\s+){re.escape(name)}(?![\w$])"
+    )
+    found = []
+    for module in (module for module in modules.containing(name, declares) if modules.may_import(path, module)):
+        if name in modules.exported(module):
+            found.append(modules.origin(Export(module, name)))
+        elif modules.outline(module).exports.get(DEFAULT) == name:
+            found.append(modules.origin(Export(module, DEFAULT)))
+    return [one for one in dict.fromkeys(found) if one and modules.holds(one.module) and one.module != path]
+
+
 def _definitions(modules: Modules, path: str, usage: Usage) -> list[Export]:
-    name, found = usage.name, []
-    word = re.escape(name)
-    declares = rf"\b(?:function[\s*]+|(?:class|const|let|var|enum|type|interface|namespace|as)\s+){word}(?![\w$])"
-    for module in modules.containing(name, declares):
-        if modules.may_import(path, module):
-            own = modules.outline(module)
-            names = [name] * (name in modules.exported(module)) + [DEFAULT] * (own.exports.get(DEFAULT) == name)
-            found += [origin for one in names[:1] if (origin := modules.origin(Export(module, one)))]
+    """Also a module that bears the name, for its unnamed default export or as a whole."""
+    name, found = usage.name, defining(modules, path, usage.name)
     for module in (m for m in modules.scripts if name in m and stem_of(m) == name and modules.may_import(path, m)):
         if modules.outline(module).exports.get(DEFAULT) == DEFAULT:
             found.append(Export(module, DEFAULT))
         elif usage.only_qualifies and not any(origin.module == module for origin in found):
             found.append(Export(module, EVERYTHING))
-    return [origin for origin in found if modules.holds(origin.module) and origin.module != path]
+    return found
 
 
 def _add_precedents(modules: Modules, path: str, name: str, found: dict[Export, Candidate]) -> None:

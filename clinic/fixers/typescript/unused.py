@@ -34,7 +34,7 @@ def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     findings, gone = _unused_in(context, path, statement)
     kept = [binding for binding in statement.bindings if binding.node not in gone]
     if kept:
-        edits = _partial_removal(path, code, statement, gone)
+        edits = binding_removal(path, code, statement, gone)
     elif doubt := _needed_for_effects(context, path, statement):
         return doubt
     elif _is_annotated(statement.node):
@@ -65,7 +65,7 @@ def _goes(context: Context, path: str, statement: Statement) -> bool:
     return 0 < len(statement.bindings) == len(_unused_in(context, path, statement)[1])
 
 
-def _partial_removal(path: str, code: str, statement: Statement, gone: list[SgNode]) -> list[Edit]:
+def binding_removal(path: str, code: str, statement: Statement, gone: list[SgNode]) -> list[Edit]:
     braces, items = statement.braces, tree.parts(statement.braces)
     inner = [node for node in gone if node in items]
     outer = [node for node in gone if node not in items]
@@ -79,10 +79,12 @@ def _partial_removal(path: str, code: str, statement: Statement, gone: list[SgNo
 def _needed_for_effects(context: Context, path: str, statement: Statement) -> Doubt | None:
     modules = modules_of(context)
     module = modules.target(path, statement.specifier)
-    twins = (one for one in modules.outline(path).imports if modules.target(path, one.specifier) == module)
-    if any(modules.loads(path, one) and not _goes(context, path, one) for one in twins):
-        return None
-    if statement.type_only:
+    staying = [
+        one for one in modules.outline(path).imports if modules.loads(path, one) and not _goes(context, path, one)
+    ]
+    # Loaded earlier, or by the very next import, it keeps its place in the order.
+    in_time = staying[: sum(tree.start(one.node) < tree.start(statement.node) for one in staying) + 1]
+    if statement.type_only or any(modules.target(path, one.specifier) == module for one in in_time):
         return None
     if modules.keeps_imports(path):
         safe = _is_inert(context, path, module)
@@ -169,6 +171,9 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if declared.uses or statement.children()[0].kind() not in ("const", "let", "var") or _is_annotated(statement):
         return None
+    checks = value and (tree.has(value, "satisfies") or (declared.owner.field("type") and tree.find(value, "identifier")))
+    if declared.name.startswith("_") or (checks and value and not any(tree.effects(value))):
+        return Doubt("It may be there to have its type checked.")
     edits = _without(path, code, declared, statement)
     kept = "; what computed it still runs" if value and any(tree.effects(value)) else ""
     return Fix((finding,), tuple(edits), "unused-variable", f"nothing reads it{kept}") if edits else None
@@ -185,7 +190,7 @@ def _without(path: str, code: str, declared: scopes.Declaration, statement: SgNo
     siblings = tree.parts(statement)
     if tree.parent_kind(statement) not in ("statement_block", "switch_case", "switch_default"):
         return []
-    if not value or not (any(tree.effects(value)) or tree.find(value, "jsx_element", "jsx_self_closing_element")):
+    if not value or not any(tree.effects(value)):
         return (
             tree.list_removals(path, code, siblings, [declarator])
             if siblings[1:]
