@@ -171,8 +171,9 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if declared.uses or statement.children()[0].kind() not in ("const", "let", "var") or _is_annotated(statement):
         return None
-    checks = value and (tree.has(value, "satisfies") or (declared.owner.field("type") and tree.find(value, "identifier")))
-    if declared.name.startswith("_") or (checks and value and not any(tree.effects(value))):
+    typed = value and (tree.has(value, "satisfies") or declared.owner.field("type"))
+    checks = typed and value and tree.find(value, "identifier") and not any(tree.effects(value))
+    if checks or declared.name.startswith("_"):
         return Doubt("It may be there to have its type checked.")
     edits = _without(path, code, declared, statement)
     kept = "; what computed it still runs" if value and any(tree.effects(value)) else ""

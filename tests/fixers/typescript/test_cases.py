@@ -72,16 +72,20 @@ def build(root, project, version):
 
 
 @pytest.fixture(scope="module")
-def fixed(request, tmp_path_factory):
-    project, version = request.param.split("-")
-    repo = build(tmp_path_factory.mktemp(project), project, int(version))
-    return repo, repo.json("fix"), CASES[project]
+def runs():
+    return {}
 
 
-@pytest.mark.parametrize(("fixed", "title"), EVERY_CASE, indirect=["fixed"])
-def test_case(fixed, title):
-    repo, report, cases = fixed
-    for path, file in cases[title].items():
+@pytest.mark.parametrize(("run", "title"), EVERY_CASE)
+def test_case(runs, tmp_path, run, title):
+    project, version = run.split("-")
+    if run not in runs:
+        runs[run] = None
+        repo = build(tmp_path, project, int(version))
+        runs[run] = repo, repo.json("fix")
+    assert runs[run], "the run failed in an earlier case"
+    repo, report = runs[run]
+    for path, file in CASES[project][title].items():
         left = [finding for finding in report["findings"] if finding["file"] == path and finding["status"] != "fixed"]
         said = [(f["lane"], f"{f['rule']} {f['message']} {f['note']} {' '.join(f['candidates'])}") for f in left]
         assert repo.read(path) == file.after, said
