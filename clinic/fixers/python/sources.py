@@ -131,10 +131,13 @@ class Search:
         if target.shape == "function" and not one.votes:
             return not self._attributes and (self._called or self._distinct)
         if target.shape == "class" and (source := modules.source(target.module)):
-            return self._name not in self._attributes and (
+            # `datetime.date` is the module's, though the class has a `date` too.
+            namesake = target.module == self._name and any(modules.member(target.module, a) for a in self._attributes)
+            return not namesake and (
                 one.votes > 0 or all(name in source.text or name[:2] == "__" for name in self._attributes)
             )
-        return one.votes > 0 or not self._name.islower() or (self._distinct and one.module in modules.files)
+        own = self._distinct and one.module in modules.files
+        return one.votes > 0 or not self._name.islower() or own or (self._called and one.module not in modules.files)
 
     def _nearest(self) -> list[Source]:
         sources = self._modules.holding(self._name)

@@ -81,7 +81,7 @@ class Case:
     @cached_property
     def _choice(self) -> Candidate | Fix | Doubt | None:
         name, search = self._name, self._search
-        if any(scopes.bindings(self._text, name, use) for use in self.uses):
+        if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
             return Doubt(f"`{name}` is bound in this scope, but has no value at this point.")
         if self._has_unknown_star:
             return Doubt(f"`{name}` may come from a star import that could not be read.")
