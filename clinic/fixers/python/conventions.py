@@ -60,3 +60,6 @@ HOMES = {name: module for module, names in _HOMES.items() for name in names.spli
 
 # The same objects can be had from each of these.
 TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
+
+# By the minor version of Python 3 that brought them.
+NEW_MODULES = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14, "compression": 14}

@@ -18,6 +18,7 @@ from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
+REQUIRED = re.compile(r"""^\s*(?:requires-python|python_requires|python) *= *["']?[>=~^ ]*3\.(\d+)""", re.MULTILINE)
 ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|tests\.py$|conftest\.py$)")
 
@@ -64,10 +65,17 @@ def _sources(snapshot: Snapshot) -> list[Source]:
     return [snapshot.source(path) for path in paths]
 
 
+def _oldest_python(snapshot: Snapshot, path: str) -> int | None:
+    """The lowest minor version of Python 3 that the project says it supports."""
+    texts = map(snapshot.text, snapshot.above(path, "pyproject.toml", "setup.cfg", "setup.py"))
+    return next((int(found[1]) for text in texts if (found := REQUIRED.search(text))), None)
+
+
 class Modules:
     def __init__(self, context: Context, path: str, roots: Roots) -> None:
         self.snapshot, self.files = context.snapshot, context.snapshot.files
         self.library = context.workspace.once(_libraries).setdefault(roots, Library(context, path, roots))
+        self.oldest = _oldest_python(context.snapshot, path) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._holding: dict[str, list[Source]] = {}
         self._loads: dict[str, list[str]] = {}

@@ -6,6 +6,7 @@ from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.imports import ensure_import
+from clinic.fixers.python.modules import modules_for
 from clinic.records import Edit, Finding, Fix
 
 
@@ -22,16 +23,10 @@ def implicit_optional(context: Context, finding: Finding) -> Fix | None:
         start, end, old = start + 1, end - 1, old[1:-1]
     imports: list[Edit] | None = []
     postponed = re.search(r"^from __future__ import .*annotations", text, re.MULTILINE)
-    if "Optional[" not in text and (postponed or "| None" in text or _has_unions(context, path)):
+    if "Optional[" not in text and (postponed or "| None" in text or modules_for(context, path).oldest >= 10):
         new = f"{old} | None"
     else:
         new, imports = f"Optional[{old}]", ensure_import(context, path, "from typing import Optional", start)
     if imports is None:
         return None
     return Fix((finding,), (*imports, Edit(path, start, end, new)), "implicit-optional", "its default is None")
-
-
-def _has_unions(context: Context, path: str) -> bool:
-    """Whether the oldest Python that the project supports knows `X | None`."""
-    texts = map(context.snapshot.text, context.snapshot.above(path, "pyproject.toml"))
-    return any(re.search(r"""^(requires-)?python *= *["'][>=~^ ]*3\.[1-9]\d""", text, re.MULTILINE) for text in texts)

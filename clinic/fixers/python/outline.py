@@ -24,6 +24,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
+VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
 LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*)", re.MULTILINE)
 
 
@@ -73,6 +74,7 @@ class Outline:
     imports: list[Import] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)  # Those that importing the module makes.
     listed: frozenset[str] = frozenset()  # In `__all__`.
+    since: dict[str, int] = field(default_factory=dict)  # The minor version of Python 3 that first has a name.
 
 
 _outlines: WeakKeyDictionary[Source, Outline] = WeakKeyDictionary()
@@ -92,12 +94,17 @@ def scan(text: str) -> Outline:
         indent, start = len(token["indent"]), token.end("indent") - 1
         while blocks and blocks[-1][0] >= indent:
             blocks.pop()
+        around, names = tuple(line for _, line in blocks), []
         if token["statement"]:
-            found.imports += _imports(token, tuple(line for _, line in blocks))
-        elif not indent or (blocks and not token["tight"] and not _is_local(tuple(line for _, line in blocks))):
+            found.imports += (new := list(_imports(token, around)))
+            names = [one.bound for one in new]
+        elif not indent or (blocks and not token["tight"] and not _is_local(around)):
             shape: Shape = "class" if token["keyword"] == "class" else "function" if token["keyword"] else "variable"
-            for name in re.findall(r"\w+", token["defined"] or token["assigned"] or ""):
+            for name in (names := re.findall(r"\w+", token["defined"] or token["assigned"] or "")):
                 found.definitions.setdefault(name, Definition(shape, start))
+        for name in names:
+            version = max(map(int, VERSION.findall(" ".join(around))), default=0)
+            found.since[name] = min(version, found.since.get(name, version))
         if token["keyword"] or token["block"]:
             blocks.append((indent, text[start : start + 60].partition("\n")[0]))
     if "__all__" in found.definitions:

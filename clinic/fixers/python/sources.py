@@ -14,7 +14,7 @@ from ast_grep_py import SgNode
 from clinic.analyzers.python.imports import DISTRIBUTIONS
 from clinic.code.projects import python_requirements
 from clinic.fixers.python import scopes
-from clinic.fixers.python.conventions import ALIASES, HOMES, TYPING_MODULES
+from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, TYPING_MODULES
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules, Target, stem
 from clinic.fixers.python.outline import Import, outline, scan
@@ -125,6 +125,8 @@ class Search:
         modules, target = self._modules, one.target
         if self._path in (one.module, target.module) or not modules.may_import(self._path, one.module):
             return False
+        if self._is_too_new(one):
+            return False
         if target.shape == "module":
             known = all(modules.member(target.module, name) for name in self._attributes if name[:2] != "__")
             return known and not self._called and bool(self._attributes)
@@ -138,6 +140,14 @@ class Search:
             )
         own = self._distinct and one.module in modules.files
         return one.votes > 0 or not self._name.islower() or own or (self._called and one.module not in modules.files)
+
+    def _is_too_new(self, one: Candidate) -> bool:
+        """For the oldest Python that the project supports. Builtins are never imported."""
+        if one.module in self._modules.files or not is_standard(one.module):
+            return False
+        homes = (self._modules.outline(key) for key in (one.module, one.target.module))
+        since = [NEW_MODULES.get(one.module, 0), *(home.since.get(one.name or "", 0) for home in homes)]
+        return one.module == "builtins" or max(since) > self._modules.oldest
 
     def _nearest(self) -> list[Source]:
         sources = self._modules.holding(self._name)

@@ -30,9 +30,10 @@ def member(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not node or not name.isidentifier() or f"`{name}`" not in finding.message:
         return None
     start = finding.end - len(name)
+    if not is_coined(modules_for(context, finding.path), name):
+        return unsure(name, spelling.ranked(name, re.findall(r"Did you mean `(\w+)`", finding.message)))
     nears = spelling.ranked(name, _offered(context, finding.path, start))
-    sure = is_coined(modules_for(context, finding.path), name)
-    return respelt(context, finding, start, name, nears, "member-spelling", sure=sure)
+    return respelt(context, finding, start, name, nears, "member-spelling")
 
 
 def keyword_argument(context: Context, finding: Finding) -> Fix | Doubt | None:
@@ -59,10 +60,10 @@ def statement_keyword(context: Context, finding: Finding) -> Fix | Doubt | None:
 
 
 def respelt(
-    context: Context, finding: Finding, start: int, name: str, nears: list[spelling.Near], by: str, *, sure: bool = True
+    context: Context, finding: Finding, start: int, name: str, nears: list[spelling.Near], by: str
 ) -> Fix | Doubt | None:
     meant = spelling.sole(nears, Gap.STYLE)
-    if not meant or not sure or context.in_progress:
+    if not meant or context.in_progress:
         return unsure(name, nears)
     edit = Edit(finding.path, start, start + len(name), meant)
     hidden = frozenset({Kind.TYPE} if nears[0].gap is Gap.SLIP else ())

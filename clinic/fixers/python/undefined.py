@@ -83,6 +83,8 @@ class Case:
         name, search = self._name, self._search
         if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
             return Doubt(f"`{name}` is bound in this scope, but has no value at this point.")
+        if name in BUILTINS:
+            return Doubt(f"`{name}` is a builtin, but not of every Python that the project supports.")
         if self._has_unknown_star:
             return Doubt(f"`{name}` may come from a star import that could not be read.")
         receiver, typo = receiver_for(self._context, self._path, name, self.uses), self._typo
