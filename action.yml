@@ -90,11 +90,11 @@ runs:
         SOURCE: ${{ github.action_path }}
       run: |
         "$PYTHON" -I -m venv --clear clinic-venv
-        python="$RUNNER_TEMP/clinic-venv/bin/python"
-        if [ "$RUNNER_OS" = Windows ]; then python="$RUNNER_TEMP/clinic-venv/Scripts/python.exe"; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "uv<1"
-        "$python" -I -m uv pip install --quiet --no-cache --python "$python" "$SOURCE"
-        echo "python=$python" >> "$GITHUB_OUTPUT"
+        own="$RUNNER_TEMP/clinic-venv/bin/python"
+        if [ "$RUNNER_OS" = Windows ]; then own="$RUNNER_TEMP/clinic-venv/Scripts/python.exe"; fi
+        "$own" -I -m pip install --quiet --disable-pip-version-check "uv<1"
+        "$own" -I -m uv pip install --quiet --no-cache --python "$own" "$SOURCE"
+        echo "python=$own" >> "$GITHUB_OUTPUT"
 
     - id: fetch
       name: Fetch the base

@@ -23,4 +23,4 @@ jobs:
           persist-credentials: false
       - name: Install the project
         run: python3 -m venv .venv && .venv/bin/pip install --quiet --editable '.[dev]'
-      - uses: ./
+      - uses: ./ # zizmor: ignore[self-repository] actionlint does not know `$/`.

@@ -1,6 +1,7 @@
 """Run the pipeline on a runner's checkout. This is where the pull request's own tools run, so it needs no token."""
 
 import tempfile
+import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from clinic.model.advice import advise
 from clinic.model.lane import ModelLane
 from clinic.outcome import Outcome
 from clinic.records import Fault
+from clinic.report.github import command
 from clinic.report.json import as_data
 from clinic.report.report import Report, make_report
 from clinic.scope import Scope
@@ -57,10 +59,13 @@ class Check:
         try:
             return self._check(open_checkout(self.job.folder)[0])
         except ClinicError as error:
-            nothing, fault = in_memory({}), Fault("clinic", error.message, error.cure)
-            project = Project(Path.cwd(), None, Settings())
-            outcome = Outcome(project, "this change", nothing, nothing, [], [], [], [fault], [], 0, 0, 0)
-            return self._result(make_report(outcome, self.lane.calls if self.lane else ()), "", "")
+            fault = Fault("clinic", error.message, error.cure)
+        except Exception as error:
+            print(command("error", "".join(traceback.format_exception(error, limit=-12)), title="clinic"))
+            fault = Fault("clinic", f"the check stopped with {type(error).__name__}", "The job's log has the details.")
+        project, nothing = Project(Path.cwd(), None, Settings()), in_memory({})
+        outcome = Outcome(project, "this change", nothing, nothing, [], [], [], [fault], [], 0, 0, 0)
+        return self._result(make_report(outcome, self.lane.calls if self.lane else ()), "", "")
 
     def _check(self, project: Project) -> Result:
         folder, shard = project.relative(self.job.folder), self.job.shard

@@ -32,8 +32,8 @@ class Tally(msgspec.Struct):
     version: int = 1
     runs: int = 0
     applied: int = 0
-    baseline: float = 0
-    spent: float = 0
+    baseline: float = 0.0
+    spent: float = 0.0
     unpriced: bool = False
     counted: list[str] = []
     credited: list[str] = []
@@ -65,7 +65,13 @@ class Tally(msgspec.Struct):
 
     def add_fixes(self, result: Result, report: Digest, read: Callable[[str], bytes | None]) -> None:
         """Credit the fixes that are now in the branch, and watch those on offer. `read` gives a file of the head."""
-        present = {found.id for found in report.findings}
+        present, earlier = {found.id for found in report.findings}, {offer.id: offer.baseline for offer in self.offers}
+
+        def share(id: str) -> float:
+            """A file's baseline is split among its fixes, and taking some must not raise what the others earn."""
+            now = round(result.credits[id].baseline, 9) if id in result.credits else 0.0
+            return min(now, earlier.get(id, now))
+
         gone = [offer for offer in self.offers if offer.id not in present]
         files = {path: read(path) for path in list(dict.fromkeys(offer.path for offer in gone))[:WATCHED_FILES]}
         counts = {path: _counts(data) for path, data in files.items() if data is not None}
@@ -77,9 +83,10 @@ class Tally(msgspec.Struct):
                 waiting.append(offer)
         for found in report.findings:
             if found.status == "fixed":
-                self._credit(found.id, _baseline(result, found.id))
+                self._credit(found.id, share(found.id))
+        waiting += _offers(result, report, share)
         self.offers, size = [], 0
-        for offer in sorted([*waiting, *_offers(result, report)], key=lambda offer: -offer.baseline):
+        for offer in sorted(waiting, key=lambda offer: -offer.baseline):
             if (size := size + len(msgspec.json.encode(offer))) > WATCHED_BYTES:
                 break
             self.offers.append(offer)
@@ -91,7 +98,7 @@ class Tally(msgspec.Struct):
             self.credited = [*self.credited, id][-REMEMBERED:]
 
 
-def _offers(result: Result, report: Digest) -> Iterator[Offer]:
+def _offers(result: Result, report: Digest, share: Callable[[str], float]) -> Iterator[Offer]:
     changes = {change.path: change for change in result.changes if change.path.isprintable()}
     counts = cache(lambda path: (_counts(changes[path].before), _counts(changes[path].after)))
     for found in report.findings:
@@ -103,7 +110,7 @@ def _offers(result: Result, report: Digest) -> Iterator[Offer]:
             before, after = counts(path)
             marks = (_mark(line.encode(errors="replace")) for line in lines)
             if telling := {mark: before[mark] for mark in marks if _moved(before[mark], after[mark], bool(added))}:
-                yield Offer(found.id, path, _baseline(result, found.id), bool(added), telling)
+                yield Offer(found.id, path, share(found.id), bool(added), telling)
 
 
 def _taken(offer: Offer, now: Counter[str]) -> bool:
@@ -112,10 +119,6 @@ def _taken(offer: Offer, now: Counter[str]) -> bool:
 
 def _moved(before: int, after: int, adds: bool) -> bool:
     return after > before if adds else after < before
-
-
-def _baseline(result: Result, id: str) -> float:
-    return round(result.credits[id].baseline, 9) if id in result.credits else 0
 
 
 def _counts(data: bytes) -> Counter[str]:

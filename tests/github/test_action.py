@@ -34,6 +34,9 @@ def test_the_suggestions_and_the_patch_equal_clinic_fix_and_count_once_applied(w
     assert not Repo(run.checkout, git=False).git("status", "--porcelain")
 
     world.take_suggestions()
+    world.push("topic")
+    world.action(world.pull_request())
+    assert "so far: 5 fixes applied" in hub.receipt
     world.take_patch()
     world.push("topic")
     assert hub.git("rev-parse", "topic^{tree}") == wanted
@@ -141,7 +144,7 @@ def test_a_run_that_cannot_check_replaces_an_earlier_clean_receipt(world):
 
 
 def test_5000_findings_fit_githubs_limits_and_keep_their_totals(world):
-    files = {f"part{n}.py": "".join(f"print(missing_{n}_{m})\n" for m in range(100)) for n in range(49)}
+    files = {f"part{n}.py": "".join(f"assert ({n}, {m})\n" for m in range(100)) for n in range(49)}
     files |= {f"spare{n}.py": "import sys\n" for n in range(100)}
     shop.open_pull_request(world, files, shop.BASE | {"clinic.toml": "disable = ['pyrefly']\n"}, {})
     run = world.action(world.pull_request())
