@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
 def _mark_paths(parser: argparse.ArgumentParser) -> None:
     """shtab offers file names only for the arguments that ask for them."""
     for action in parser._actions:
-        if isinstance(action.choices, dict):
+        if isinstance(action, argparse._SubParsersAction):
             for command in action.choices.values():
                 _mark_paths(command)
         elif action.metavar in ("PATH", "FILE", "LOG", "FOLDER"):

@@ -54,7 +54,7 @@ def test_lint_settings_choose_ruff_only_for_a_file_that_followed_it(repo):
 
 
 def test_black(repo):
-    (repo.root / ".venv").symlink_to(tools.pypi("black"))
+    (repo.root / ".venv").symlink_to(tools.pypi("black==26.12.0"))
     repo.write({"pyproject.toml": "[tool.ruff]\n[tool.black]\nskip-string-normalization = true\nexclude = 'made'\n"})
     files = {"a.py": ("y=1\nx=1\n", "y=1\nx='a'\n"), "made/b.py": ("x = 1\n", "x=2\n")}
     assert formatted(repo, files) == {"a.py": "y=1\nx = 'a'\n", "made/b.py": "x=2\n"}

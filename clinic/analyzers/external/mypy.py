@@ -14,7 +14,6 @@ from clinic.analyzers.external.python import QUOTED, TypeChecker, matching, with
 from clinic.analyzers.external.runners import is_projects_own
 from clinic.analyzers.external.tool import Job, failure, inside
 from clinic.code.projects import toml_table
-from clinic.errors import ClinicError
 from clinic.records import Finding, Kind
 from clinic.source import Source
 from clinic.workspace import files
@@ -142,10 +141,8 @@ def _settings(snapshot: Snapshot, config: str) -> dict[str, Any]:
     import configparser
 
     parser = configparser.RawConfigParser()
-    try:
-        parser.read_string(snapshot.text(config), config)
-    except configparser.Error as error:
-        raise ClinicError(f"{config} is not valid: {error}", f"Correct {config}.") from None
+    with suppress(configparser.Error):
+        parser.read_string(snapshot.text(config))
     return dict(parser["mypy"]) if "mypy" in parser else {}
 
 

@@ -24,8 +24,9 @@ class Oxlint(NativeLinter):
         return bool(stated) or super().warnings_fail(snapshot, config)
 
     def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
+        switches = self.scripted(job.snapshot, job.config, r"--(type-aware|[\w-]+-plugin)\b")
         for part in job.batches():
-            for row in decoded("oxlint", job.run("--format=json", *flags, *part), "{")["diagnostics"]:
+            for row in decoded("oxlint", job.run("--format=json", *switches, *flags, *part), "{")["diagnostics"]:
                 if source := job.source(row.get("filename", "")):
                     place = next((label["span"] for label in row.get("labels", ())), {"offset": 0, "length": 0})
                     span = _offset(source, place["offset"]), _offset(source, place["offset"] + place["length"])

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from clinic.analyzers import lsp
-from clinic.analyzers.external.python import TypeChecker, matching, without
+from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
 from clinic.analyzers.external.runners import is_projects_own
 from clinic.analyzers.external.tool import Job, decoded
 from clinic.code.projects import toml_table
 from clinic.code.tsconfig import parse_jsonc
-from clinic.errors import ClinicError
 from clinic.records import Finding, Kind, Severity
 from clinic.workspace import files
 from clinic.workspace.environment import project_program
@@ -48,12 +47,11 @@ class Pyright(TypeChecker):
         return based if chosen else super().locate(snapshot, config)
 
     def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        own = matching(config, _settings(snapshot, config).get("include") or ["."], paths)
+        own = matching(config, globs_of(_settings(snapshot, config), "include") or ["."], paths)
         return without(own, [*self.excluded(snapshot, config, own), *matching(config, ["**/.*"], own)])
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        table = _settings(snapshot, config)
-        return matching(config, [*table.get("exclude", ()), *table.get("ignore", ())], paths)
+        return matching(config, globs_of(_settings(snapshot, config), "exclude", "ignore"), paths)
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
         table, program = _settings(snapshot, config), self.program(snapshot, config)
@@ -93,5 +91,5 @@ def _settings(snapshot: Snapshot, config: str) -> dict[str, Any]:
         return next(filter(None, tables), {})
     try:
         return parse_jsonc(snapshot.text(config))
-    except ValueError as error:
-        raise ClinicError(f"{config} is not valid JSON: {error}", f"Correct {config}.") from None
+    except ValueError:  # pyright says what is wrong with it.
+        return {}

@@ -68,9 +68,14 @@ class TypeChecker(Tool):
         return Kind.AWAIT if COROUTINE.match(message) else self.kinds.get(rule, Kind.TYPE)
 
 
-def matching(config: str, globs: Iterable[object], paths: list[str]) -> list[str]:
+def globs_of(table: Mapping[str, object], *keys: str) -> list[str]:
+    """A value that is no list is left for the tool to complain about."""
+    return [str(glob) for key in keys if isinstance(value := table.get(key), list) for glob in value]
+
+
+def matching(config: str, globs: Iterable[str], paths: list[str]) -> list[str]:
     """The paths that globs in a settings file name, with what their folders hold."""
-    joined = (posixpath.normpath(posixpath.join(posixpath.dirname(config), str(glob))) for glob in globs)
+    joined = (posixpath.normpath(posixpath.join(posixpath.dirname(config), glob)) for glob in globs)
     patterns = tuple("**" if glob == "." else f"/{glob}" for glob in joined)
     return [path for path in paths if matches(path, patterns)]
 

@@ -54,10 +54,15 @@ class Linter(Tool):
         return settings, self.workspace.packages(), self.workspace.surroundings((*SCRIPTS, ".json"))
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
+        return bool(self.scripted(snapshot, config, self.strict_flag))
+
+    def scripted(self, snapshot: Snapshot, config: str, flag: str) -> list[str]:
+        """The flags that match a pattern in the project's own commands for the tool."""
         packages = snapshot.derived(node_packages)
         above = (packages.get(posixpath.dirname(path), {}) for path in snapshot.above(config, "package.json"))
-        commands = (str(package.get(key, "")) for package in above for key in ("scripts", "lint-staged"))
-        return any(re.search(rf"{self.name}\b[^'&;]*{self.strict_flag}", text) for text in commands)
+        scripts = " ; ".join(str(package.get(key, "")) for package in above for key in ("scripts", "lint-staged"))
+        commands = " ".join(re.findall(rf"\b{self.name}\b[^'&;]*", scripts))
+        return sorted({found[0] for found in re.finditer(flag, commands)})
 
     def finding(self, job: Job, source: Source, span: tuple[int, int], rule: str, message: str, **more: Any) -> Finding:
         kind = self.kinds.get(rule.rpartition("/")[2], Kind.LINT)

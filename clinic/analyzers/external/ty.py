@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from clinic.analyzers.external.python import TypeChecker, matching, without
+from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
 from clinic.analyzers.external.tool import Job, decoded
 from clinic.code.projects import toml_table
 from clinic.records import Finding, Kind, Severity
@@ -29,11 +29,11 @@ class Ty(TypeChecker):
     }
 
     def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        own = matching(config, _table(snapshot, config, "src").get("include", ["."]), paths)
+        own = matching(config, globs_of(_table(snapshot, config, "src"), "include") or ["."], paths)
         return without(own, self.excluded(snapshot, config, own))
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        globs = list(map(str, _table(snapshot, config, "src").get("exclude", ())))
+        globs = globs_of(_table(snapshot, config, "src"), "exclude")
         taken_back = matching(config, [glob[1:] for glob in globs if glob.startswith("!")], paths)
         return without(matching(config, globs, paths), taken_back)
 

@@ -1,0 +1,119 @@
+"""ESLint, oxlint, Biome and SARIF tools, each the real tool, and a ruff that only a hook pins."""
+
+import pytest
+
+from tests import tools
+
+ESLINT = "eslint@10.17.0"
+RULES = {"prefer-const": "error", "no-undef": "error", "no-debugger": "warn"}
+BIOME_RULES = {
+    "recommended": False,
+    "style": {"useConst": "error"},
+    "correctness": {"noUndeclaredVariables": "error"},
+    "suspicious": {"noDebugger": "warn"},
+}
+LINTERS = {
+    "eslint": (ESLINT, {"eslint.config.mjs": f"export default [{{ignores: ['made']}}, {{rules: {RULES}}}];"}),
+    "oxlint": ("oxlint@1.100.0", {".oxlintrc.json": {"ignorePatterns": ["made"], "rules": RULES}}),
+    "biome": (
+        "@biomejs/biome@2.6.12",
+        {"biome.json": {"files": {"includes": ["**", "!made"]}, "linter": {"rules": BIOME_RULES}}},
+    ),
+}
+OLD = "\ufeffexport const s = '😀é'; let old = 1; String(old);\r\n"
+NEW = "export const t = '😀'; let fresh = 2;\r\nString('😀', fresh, nowhere);\r\n"
+
+
+def use(repo, *names):
+    for name in names:
+        package, settings = LINTERS[name]
+        repo.write(settings).link_packages(tools.npm(package))
+        bin = repo.root / "node_modules/.bin"
+        if bin.is_symlink():
+            bin.unlink()
+            bin.mkdir()
+        (bin / name).symlink_to((tools.npm(package) / ".bin" / name).resolve())
+    return repo
+
+
+def places(report):
+    return [(f["file"], f["line"], f["col"], f["source"], f["lane"]) for f in report["findings"]]
+
+
+@pytest.mark.parametrize("name", LINTERS)
+def test_new_errors_are_reported_and_safe_fixes_applied(repo, name):
+    use(repo, name).commit({"-a b.js": OLD.encode()})
+    repo.write({"-a b.js": (OLD + NEW).encode(), "made/b.js": NEW, "warned.js": "debugger;\n"})
+    report = repo.json("fix", "--since", "HEAD")
+    keyword_or_name = 23 if name == "biome" else 27
+    assert places(report) == [("-a b.js", 2, keyword_or_name, name, "local"), ("-a b.js", 3, 20, name, "model")]
+    assert repo.read("-a b.js") == OLD + NEW.replace("let", "const")
+    assert repo.git("status", "--short").split("\n") == ['M "-a b.js"', "?? made/", "?? warned.js"]
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"), [("eslint", "--max-warnings 0"), ("oxlint", "--deny-warnings"), ("biome", "--error-on-warnings")]
+)
+def test_warnings_count_where_they_fail_the_projects_own_script(repo, name, flag):
+    use(repo, name).write({"package.json": {"scripts": {"lint": f"{name} . {flag}"}}, "a.js": "debugger;\n"})
+    assert [f["severity"] for f in repo.json("scan")["findings"]] == ["warning"]
+
+
+@pytest.mark.parametrize("name", LINTERS)
+def test_broken_settings_are_a_fault(repo, name):
+    use(repo, name).write({**dict.fromkeys(LINTERS[name][1], "{ nonsense"), "a.js": "export const a = 1;\n"})
+    done = repo.clinic("scan")
+    assert done.returncode == 2 and f"Could not check ({name})" in done.stdout
+
+
+def test_one_cause_is_one_finding(repo):
+    use(repo, "eslint", "oxlint").typescript(checkJs=True).write({"src/a.js": "let a = nowhere;\nString(a);\n"})
+    found = [(f["source"], f["rule"]) for f in repo.json("scan")["findings"]]
+    assert sorted(found) == [("eslint", "prefer-const"), ("tsc", "TS2304")]
+
+
+def test_a_linter_that_is_not_installed(repo):
+    repo.commit({**LINTERS["eslint"][1], "package.json": {"devDependencies": {"eslint": "10"}}})
+    done = repo.write({"a.js": NEW}).clinic("scan", "--since", "HEAD")
+    assert done.returncode == 2 and "npm install" in done.stdout
+    done = repo.write({"package.json": {}}).clinic("scan", "--since", "HEAD")
+    assert done.returncode == 0 and "eslint did not run" in done.stdout
+
+
+def sarif(*command):
+    return {"clinic.toml": f"[sarif.extra]\ncommand = {list(command)}\nfiles = ['*.py']\n"}
+
+
+def test_a_sarif_tool_gates_only_new_findings(repo):
+    ruff = str(tools.BIN / "ruff")
+    repo.commit(sarif(ruff, "check", "--no-cache", "--select=T201", "--output-format=sarif") | {"é a.py": "print(1)\n"})
+    repo.write({"é a.py": "print(1)\nx = 'é'; print(x)\n"}).git("add", "-A")
+    [finding] = repo.write({"é a.py": ""}).json("scan", "--staged")["findings"]
+    assert (finding["rule"], finding["file"], finding["line"], finding["col"]) == ("extra/T201", "é a.py", 2, 10)
+
+
+@pytest.mark.parametrize(
+    ("command", "said"), [(["absent-tool"], "is not installed"), (["git", "hash-object"], "no SARIF came")]
+)
+def test_a_sarif_tool_that_does_not_work_is_a_fault(repo, command, said):
+    done = repo.write(sarif(*command) | {"a.py": "x = 1\n"}).clinic("scan")
+    assert done.returncode == 2 and said in done.stdout
+
+
+@pytest.mark.parametrize("cached", [".cache/pre-commit/repo1/py_env-python3", ".cache/prek/hooks/python-1"])
+def test_a_pinned_ruff_is_used_once_a_runner_has_it(repo, home, cached):
+    """UP038 is in the pinned version, and has been removed since."""
+    hooks = """
+    repos:
+      - repo: https://github.com/astral-sh/ruff-pre-commit
+        rev: 0123456789abcdef0123456789abcdef01234567  # frozen: v0.11.0
+        hooks: [{id: ruff}]
+    """
+    settings = "target-version = 'py311'\nlint.select = ['UP']\n"
+    repo.write({".pre-commit-config.yaml": hooks, "ruff.toml": settings, "a.py": "isinstance(1, (int, str))\n"})
+    done = repo.clinic("scan")
+    assert done.returncode == 0 and "pins ruff 0.11.0, but ruff 0.1" in done.stdout
+    (home / cached).parent.mkdir(parents=True)
+    (home / cached).symlink_to(tools.pypi("ruff==0.11.0"))
+    done = repo.clinic("scan")
+    assert "UP038" in done.stdout and "pins ruff" not in done.stdout
