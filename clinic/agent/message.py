@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clinic import diff
 from clinic.outcome import Item
 from clinic.records import Kind
+from clinic.report.changes import Change, changes
 from clinic.report.report import Report
 from clinic.report.words import printable, shortened
 
@@ -27,13 +28,20 @@ def needs_packet(item: Item) -> bool:
 
 def fixed(reports: Sequence[Report]) -> list[str]:
     lines = {
-        line(f"clinic fixed {path}: {report.mask(one.fix.reason, path)}"): None
+        line(f"clinic fixed {change.path}: {report.mask(_described(change), change.path)}"): None
         for report in reports
         for one in report.outcome.applied
-        for path in one.before
-        if path in report.outcome.written and not one.follow_up
+        for change in changes(one)
+        if change.path in report.outcome.written and not one.follow_up
     }
-    return _first(list(lines), LINES // 2, "clinic made {} more fixes.")
+    return _first(list(lines), LINES // 2, "clinic made {} more changes.")
+
+
+def _described(change: Change) -> str:
+    old, new = (" ".join(lines).strip() for lines in (change.removed, change.added))
+    if old and new:
+        return f"line {change.line} is now `{new}`"
+    return f"added `{new}`" if new else f"removed `{old}`" if old else "blank lines"
 
 
 def compose(opening: Sequence[str], heading: str, left: Left, in_full: Left) -> str:

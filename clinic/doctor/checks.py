@@ -11,11 +11,12 @@ from clinic.analyzers.protocol import Analyzer
 from clinic.errors import ClinicError
 from clinic.install import githook
 from clinic.languages import PYTHON
+from clinic.learn.shelf import quarantined
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.model.gateway import Gateway
 from clinic.report.words import counted
-from clinic.rulebook.book import project_book, starter_rules
+from clinic.rulebook.book import all_starter_rules, project_book
 from clinic.session import open_session
 from clinic.settings import Settings, user_config_path
 from clinic.verify.survey import survey
@@ -67,7 +68,11 @@ def analyzers(project: Project) -> Iterator[Line]:
         book = project_book(workspace, workspace.worktree)
         own = ", ".join(rule.id for rule in book.rules) or "none"
         off = f"\nswitched off: {', '.join(rule.id for rule in book.off)}" if book.off else ""
-        yield Line("ok", "rules", f"{counted(len(starter_rules()), 'starter rule')}; this project's own: {own}{off}")
+        yield Line(
+            "ok", "rules", f"{counted(len(all_starter_rules()), 'starter rule')}; this project's own: {own}{off}"
+        )
+        for id, reason in quarantined(workspace.root).items():
+            yield Line("off", "rules", f"{id} is in quarantine: {reason}")
 
 
 def _described(workspace: Workspace, analyzer: Analyzer, enabled: bool) -> Iterator[Line]:

@@ -8,6 +8,10 @@ from typing import Any
 from clinic.analyzers.checker import Checker
 from clinic.errors import ClinicError
 from clinic.install.plan import Plan
+from clinic.learn import shelf
+from clinic.learn.adopt import adopt
+from clinic.learn.naming import safe_id
+from clinic.rulebook.book import RULES
 from clinic.session import open_session
 from clinic.settings import parse_toml, user_config_path
 
@@ -64,11 +68,6 @@ def _model(name: object) -> str:
 
 
 def _rule(plan: Plan, checker: Checker, old: dict[str, Any]) -> None:
-    from clinic.learn import shelf
-    from clinic.learn.adopt import adopt
-    from clinic.learn.naming import safe_id
-    from clinic.rulebook.book import RULES
-
     if any(plan.text(f"{folder}{safe_id(str(old['id']))}.yml") for folder in (RULES, shelf.QUARANTINE)):
         return
     document = {key: old[key] for key in ("id", "language", "severity", "message", "rule", "fix") if old.get(key)}

@@ -16,7 +16,7 @@ def agent(repo):
 
 def test_an_edit_is_repaired_and_old_findings_are_left_alone(agent, repo):
     told = agent.edit({"old.py": repo.read("old.py") + "\n\n" + USES_PATH})
-    assert told.startswith("clinic fixed old.py: ") and "\n" not in told
+    assert told == "clinic fixed old.py: added `from pathlib import Path`"
     assert "from pathlib import Path" in repo.read("old.py") and "import json" not in repo.read("old.py")
     assert agent.stop() == {}
 
