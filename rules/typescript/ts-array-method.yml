@@ -6,6 +6,9 @@ rule:
 constraints:
   M:
     regex: ^(every|some|reduce|filter|map)$
+  A:
+    not:
+      pattern: Array.from($_)
 fix: Array.from($A).$M($$$B)
 metadata:
   answers: [TS2339, TS2551]

@@ -10,7 +10,7 @@ constraints:
     not:
       any:
         - {kind: spread_element}
-        - {kind: assignment_expression}
+        - {pattern: String($_)}
 fix: $F(String($A))
 metadata:
   answers: [TS2345]

@@ -1,7 +1,18 @@
 """The fixers for TypeScript and checked JavaScript, from the strongest evidence to the weakest."""
 
 from clinic.fixers.protocol import Fixer
-from clinic.fixers.typescript import awaits, exports, imports, modifiers, names, paths, prefixes, types, unused
+from clinic.fixers.typescript import (
+    awaits,
+    exports,
+    imports,
+    modifiers,
+    names,
+    paths,
+    prefixes,
+    types,
+    unused,
+    variables,
+)
 
 FIXERS: dict[str, Fixer] = {
     "extension": paths.extension,
@@ -18,6 +29,7 @@ FIXERS: dict[str, Fixer] = {
     "missing-import": imports.project_import,
     "declare-variable": modifiers.declare_variable,
     "misspelt-name": names.misspelt_name,
+    "misspelt-keyword": names.misspelt_keyword,
     "misspelt-member": names.misspelt_member,
     "moved-export": exports.moved_export,
     "hidden-import": imports.hidden_import,
@@ -27,5 +39,5 @@ FIXERS: dict[str, Fixer] = {
     "parameter-type": types.parameter_type,
     "loop-annotation": types.loop_annotation,
     "unused-import": unused.unused_import,
-    "unused-variable": unused.unused_variable,
+    "unused-variable": variables.unused_variable,
 }

@@ -41,7 +41,7 @@ def moved_export(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not module or (finding.rule == "TS2459" and not modules.outline(module).binding(binding.imported)):
         return None  # The module has it, and only keeps it to itself.
     homes = [origin for origin in defining(modules, path, binding.imported) if origin.name == binding.imported]
-    if len(homes) != 1 or (not binding.type_only and modules.closes_cycle(path, homes[0].module)):
+    if len(homes) != 1 or (not binding.type_only and not modules.claim(path, homes[0].module)):
         return (
             Doubt("Another module has it.", tuple(style.specifier(home.module) for home in homes[:5]))
             if homes
@@ -65,7 +65,7 @@ def value_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     statement = next((one for one in modules.outline(path).imports if name in (b.local for b in one.bindings)), None)
     if not statement:
         return None
-    if modules.closes_cycle(path, modules.target(path, statement.specifier)):
+    if not modules.claim(path, modules.target(path, statement.specifier)):
         return Doubt(f"Importing `{name}` as a value would make a cycle of imports.")
     wanted = {tree.quoted(other.message)[0] for other in context.findings[path] if other.rule == IMPORTED_AS_TYPE}
     values = [binding.node for binding in statement.bindings if binding.local in wanted]

@@ -8,6 +8,7 @@ from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, ranked
 from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.modules import Export, modules_of
+from clinic.fixers.typescript.outline import EVERYTHING
 from clinic.fixers.typescript.prefixes import could_be_member
 from clinic.fixers.typescript.sources import Choice, choose, defining, routes
 from clinic.fixers.typescript.style import Style
@@ -42,7 +43,14 @@ def hidden_import(context: Context, finding: Finding) -> Fix | None:
     if finding.kind not in HIDDEN or finding.source != "tsc":
         return None
     modules, path = modules_of(context), finding.path
+    if not modules.takes_imports(path):
+        return None
     declared = {one.name for one in scopes.declarations(path, context.snapshot.text(path))}
+    if "crypto" not in declared and re.search(r"'\w+' does not exist on type 'Crypto'", finding.message):
+        style = Style(modules, path)
+        node = Export("node:" * style.prefixes_builtins + "crypto", EVERYTHING)
+        edits = style.add(node.module, [("crypto", node)], type_only=False)
+        return Fix((finding,), tuple(edits), "hidden-import", "only Node's `crypto` has this member")
     said = " ".join([*tree.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
     for name in sorted(set(re.findall(r"\b[A-Z]\w+", said)) - declared):
         nodes = tree.mentions(tree.root_of(context, path), name) if defining(modules, path, name) else []
@@ -66,8 +74,15 @@ def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt |
     names = [(one.usage.name, one.export) for one in group]
     edits = Style(modules_of(context), finding.path).add(plan.export.module, names, type_only=plan.type_only)
     findings = tuple(found for one in group for found in one.usage.findings)
-    by, hidden = "package-import" if packages else "missing-import", HIDDEN if plan.choice.certain else frozenset()
-    return Fix(findings, tuple(edits), by, plan.choice.reason, uncovers=hidden)
+    by = "package-import" if packages else "missing-import"
+    return Fix(findings, tuple(edits), by, plan.choice.reason, uncovers=_hidden(plan.choice))
+
+
+def _hidden(choice: Choice) -> frozenset[Kind]:
+    """Where nothing but its name speaks for a definition, a member that it lacks shows it to be another thing."""
+    if not choice.certain:
+        return frozenset()
+    return HIDDEN if choice.candidate.importers else HIDDEN - {Kind.MEMBER, Kind.KEYWORD}
 
 
 def _is_misspelt_in_import(context: Context, usage: Usage) -> bool:
@@ -78,7 +93,7 @@ def _is_misspelt_in_import(context: Context, usage: Usage) -> bool:
 
 
 def _key(plan: Plan) -> object:
-    return plan.export.module, plan.type_only, plan.choice.certain
+    return plan.export.module, plan.type_only, _hidden(plan.choice)
 
 
 def _plan(context: Context, usage: Usage, packages: bool) -> Plan | Doubt | None:
@@ -91,6 +106,8 @@ def _plan(context: Context, usage: Usage, packages: bool) -> Plan | Doubt | None
 
 def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
     modules, path, candidate = modules_of(context), usage.findings[0].path, choice.candidate
+    if not modules.takes_imports(path):
+        return Doubt("This file is no ES module.", (f"require {candidate.origin.module}",))
     erased = not usage.at_run_time or modules.kinds(candidate.origin) == {"type"}
     habit = candidate.marked or not candidate.importers or modules.keeps_imports(path)
     type_only = erased and bool(habit) and Style(modules, path).marks_types
@@ -104,7 +121,7 @@ def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
         ),
     )
     for export in options:
-        if erased or not modules.closes_cycle(path, export.module):
+        if erased or modules.claim(path, export.module):
             return Plan(usage, choice, export, type_only)
     source = Style(modules, path).specifier(candidate.origin.module)
     return Doubt(f"Importing `{usage.name}` would make a cycle of imports.", (f"import from {source}",))

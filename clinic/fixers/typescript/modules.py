@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from clinic.code.projects import ts_projects
+from clinic.code.projects import node_packages, ts_projects
 from clinic.code.tsconfig import TsConfig, join
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, Outline, Statement, outline
@@ -17,6 +17,7 @@ from clinic.workspace.snapshot import Snapshot
 SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 COMPILED_FROM = {".js": ENDINGS, ".jsx": (".tsx",), ".mjs": (".mts", ".d.mts"), ".cjs": (".cts", ".d.cts")}
+ES_SYNTAX = re.compile(r"^(import|export)[ {*]", re.MULTILINE)
 TEST = re.compile(r"(^|/)(__\w+__|tests?|spec|e2e|fixtures?|examples?|benchmarks?)/|[._-](test|spec|stories)(-d)?\.")
 
 
@@ -129,6 +130,13 @@ class Modules:
         own = self.outline(origin.module)
         return own.kinds.get(own.exports.get(origin.name, ""), set())
 
+    def takes_imports(self, path: str) -> bool:
+        """Whether an `import` would run in the file. The compiler lets one pass in any JavaScript."""
+        if not path.endswith((".js", ".cjs")) or ES_SYNTAX.search(self.snapshot.text(path)):
+            return True
+        manifest = self.snapshot.derived(node_packages).get(self.package(path), {})
+        return path.endswith(".js") and manifest.get("type") == "module"
+
     def keeps_imports(self, path: str) -> bool:
         """Whether an import that is not used as a value still loads its module."""
         verbatim = self.option(path, "verbatimModuleSyntax") or self.option(path, "preserveValueImports")
@@ -161,6 +169,13 @@ class Modules:
 
     def closes_cycle(self, path: str, module: str) -> bool:
         return module not in self.loaded_by(path) and path in self.closure(module)
+
+    def claim(self, path: str, module: str) -> bool:
+        """Whether the file may load the module. If so it counts as done, so that no two fixes make a cycle."""
+        if self.closes_cycle(path, module):
+            return False
+        self.loaded_by(path).append(module)
+        return True
 
 
 def modules_of(context: Context) -> Modules:

@@ -19,6 +19,7 @@ GLOBALS = re.findall(
     Error TypeError Math JSON Date RegExp Infinity Record Partial string number boolean unknown never void parseInt
     parseFloat setTimeout clearTimeout setInterval clearInterval arguments globalThis""",
 )
+KEYWORDS = re.findall(r"\w+", "async await class const export function import interface return throw typeof yield")
 REASONS = {
     Gap.SLIP: "one slip of the fingers from `{}`, and from nothing else",
     Gap.STYLE: "`{}` is the same words in another case",
@@ -49,6 +50,16 @@ def misspelt_name(context: Context, finding: Finding) -> Fix | Doubt | None:
         return _doubt(usage.name, nears)
     reason = REASONS[nears[0].gap].format(name) + ", which nothing else uses" * (name in idle and nears[0].gap > 0)
     return Fix((finding,), (tree.replace(path, node, name),), "misspelt-name", reason)
+
+
+def misspelt_keyword(context: Context, finding: Finding) -> Fix | None:
+    if finding.rule not in ("TS1434", "TS1435"):
+        return None
+    written = context.snapshot.text(finding.path)[finding.start : finding.end]
+    if not (name := sole(ranked(written, KEYWORDS))) or _is_a_real_name(context, written):
+        return None
+    edit = Edit(finding.path, finding.start, finding.end, name)
+    return Fix((finding,), (edit,), "misspelt-keyword", REASONS[Gap.SLIP].format(name))
 
 
 def _could_be_meant(declared: scopes.Declaration, node: SgNode) -> bool:
@@ -120,7 +131,7 @@ def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
 def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tuple[tuple[Finding, ...], list[Edit]]:
     """A shorthand is two names, of which only the one that was looked up is known to be wrong."""
     path, written = finding.path, node.text()
-    declared = next((one for one in scopes.declarations(path, context.snapshot.text(path)) if one.node == node), None)
+    declared = scopes.declared_at(path, context.snapshot.text(path), node)
     if declared:
         waiting = usages(context, path).get(name)
         taken = any(

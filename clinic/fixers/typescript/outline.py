@@ -1,5 +1,6 @@
 """What one file imports and exports."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,6 +11,7 @@ from clinic.code import syntax
 from clinic.fixers.typescript import scopes, tree
 
 DEFAULT, EVERYTHING = "default", "*"
+DATA = ("object", "array", "string", "template_string", "number", "true", "false", "regex")
 KINDS = {
     "interface_declaration": "type",
     "type_alias_declaration": "type",
@@ -57,7 +59,8 @@ class Outline:
     imports: list[Statement] = field(default_factory=list)
     forwards: list[Statement] = field(default_factory=list)
     exports: dict[str, str] = field(default_factory=dict)  # The local name behind each name that it exports.
-    kinds: dict[str, set[str]] = field(default_factory=dict)  # Of top-level names: `variable` or a value of KINDS.
+    kinds: dict[str, set[str]] = field(default_factory=dict)  # Of top-level names: variable, data or one of KINDS.
+    arities: dict[str, list[range]] = field(default_factory=dict)  # Of top-level functions, for each signature.
 
     def binding(self, local: str) -> Binding | None:
         return next((one for statement in self.imports for one in statement.bindings if one.local == local), None)
@@ -112,10 +115,21 @@ def _add_export(found: Outline, node: SgNode) -> None:
 def _declare(found: Outline, node: SgNode) -> list[str]:
     if node.kind() in ("ambient_declaration", "expression_statement") and tree.parts(node):
         node = tree.parts(node)[0]
-    if node.kind() in ("lexical_declaration", "variable_declaration"):
-        names = [name.text() for part in tree.parts(node) for name in scopes.bound(part.field("name"))]
-    else:
-        names = [tree.text(node, "name")] if node.kind() in KINDS and node.field("name") else []
-    for name in names:
-        found.kinds.setdefault(name, set()).add(KINDS.get(node.kind(), "variable"))
+    names = []
+    for part in tree.parts(node) if node.kind() in ("lexical_declaration", "variable_declaration") else [node]:
+        value = part.field("value") if part.kind() == "variable_declarator" else None
+        kind = KINDS.get(part.kind(), "variable" if part.kind() == "variable_declarator" else "")
+        for name in (name.text() for name in scopes.bound(part.field("name")) if kind):
+            names.append(name)
+            whole = value if name == tree.text(part, "name") else None
+            found.kinds.setdefault(name, set()).add("data" if whole and whole.kind() in DATA else kind)
+            if not part.field("type") and (parameters := (whole or part).field("parameters")):
+                found.arities.setdefault(name, []).append(_arity(parameters))
     return names
+
+
+def _arity(parameters: SgNode) -> range:
+    own = [one for one in tree.parts(parameters) if tree.text(one, "pattern") != "this"]
+    rest = any(tree.text(one, "pattern").startswith("...") for one in own)
+    needed = sum(one.kind() == "required_parameter" and not one.field("value") for one in own) - rest
+    return range(needed, sys.maxsize if rest else len(own) + 1)

@@ -20,6 +20,8 @@ MEMBERS = (*OWN_THIS, "public_field_definition", "class_static_block")
 def receiver(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.rule == "TS2576":
         return _static_member(context, finding)
+    if finding.rule == "TS2448":
+        return _own_first_value(context, finding)
     usage = usage_of(context, finding)
     if not usage or not (full := could_be_member(context, finding)):
         return None
@@ -46,9 +48,9 @@ def could_be_member(context: Context, finding: Finding) -> str | None:
     if finding.rule == STATIC:
         return tree.quoted(finding.message)[-1]
     if not body or body.kind() not in ("class_body", "object"):
-        return None
+        body = member  # A function that is called with a `this` of its own.
     # The compiler says so only for a class's public names, and only until it has made ten suggestions.
-    own = {tree.text(other, "name") or tree.text(other, "key") for other in tree.parts(body)}
+    own = {tree.text(other, "name") or tree.text(other, "key") for other in tree.parts(body) if body != member}
     used = {tree.text(access, "property") for access in body.find_all(pattern="this.$A")}
     if finding.rule == INSTANCE or name in own | used:
         return f"this.{name}"
@@ -67,6 +69,15 @@ def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, i
     elsewhere = scopes.declarations(path, context.snapshot.text(path))
     is_local = any(one.name == usage.name and one.owner.kind() == "variable_declarator" for one in elsewhere)
     return len(inside) > 1 and (bool(accesses) or is_local or full.startswith("this.#"))
+
+
+def _own_first_value(context: Context, finding: Finding) -> Fix | None:
+    """`const queue = queue` was meant to copy the member."""
+    node = tree.node_of(context, finding)
+    declared = scopes.declaration_of(finding.path, context.snapshot.text(finding.path), node)
+    if not declared or declared.owner.field("value") != node or not (full := could_be_member(context, finding)):
+        return None
+    return Fix((finding,), (tree.replace(finding.path, node, full),), "receiver", "the class has this member")
 
 
 def _static_member(context: Context, finding: Finding) -> Fix | None:

@@ -60,6 +60,10 @@ def visible(path: str, code: str, offset: int) -> dict[str, Declaration]:
     return {one.name: one for one in sorted(seen, key=lambda one: tree.start(one.scope))}
 
 
+def declared_at(path: str, code: str, name: SgNode) -> Declaration | None:
+    return next((one for one in declarations(path, code) if one.node == name), None)
+
+
 def declaration_of(path: str, code: str, node: SgNode) -> Declaration | None:
     return visible(path, code, tree.start(node)).get(node.text()) if node.kind() in tree.NAMES else None
 

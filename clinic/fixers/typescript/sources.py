@@ -15,6 +15,7 @@ from clinic.records import Doubt, Finding
 from clinic.source import splice
 
 MOST_PRECEDENTS = 40
+EVERYDAY = ("buffer", "cluster", "events", "module", "process", "stream", "timers")
 TOOLING = {"typescript", "tslib", "@types/node"}
 
 
@@ -42,6 +43,9 @@ def choose(context: Context, usage: Usage, *, packages: bool) -> Choice | Doubt 
     found = {origin: Candidate(origin) for origin in _definitions(modules, path, usage)}
     _add_precedents(modules, path, usage.name, found)
     fitting = [candidate for candidate in found.values() if _fits(modules, candidate.origin, usage)]
+    # What takes other arguments is another function, unless the project's imports say that it is this one.
+    taking = [one for one in fitting if _takes(modules, one.origin, usage)]
+    fitting = taking or [one for one in fitting if one.importers]
     if packages or not fitting:
         return _from_package(context, usage) if packages and not fitting else None
     if any(candidate.importers for candidate in fitting):
@@ -122,6 +126,12 @@ def _fits(modules: Modules, origin: Export, usage: Usage) -> bool:
     return not kinds or exported or all(kinds & allowed for needed, allowed in needs if needed)
 
 
+def _takes(modules: Modules, origin: Export, usage: Usage) -> bool:
+    own = modules.outline(origin.module)
+    signatures = own.arities.get(own.exports.get(origin.name, ""))
+    return not signatures or all(any(count in allowed for allowed in signatures) for count in usage.argument_counts)
+
+
 def _by_precedent(modules: Modules, path: str, usage: Usage, fitting: list[Candidate]) -> Choice | Doubt:
     def nearness(candidate: Candidate) -> int:
         files = [*candidate.importers, *filter(modules.holds, [candidate.origin.module])]
@@ -159,10 +169,11 @@ def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
         return None
     prefix = "node:" if Style(modules, path).prefixes_builtins else ""
     if name in BUILTINS and (usage.only_qualifies or name == "assert"):
-        if usage.looks_local and name in ("path", "url", "buffer", "stream", "events") and usage.members <= {"join"}:
-            calls = [node.ancestors()[1].field("arguments") for node in usage.nodes]
-            if all(not call or len(call.children()) <= 3 for call in calls):  # As an array's `join` is called.
-                return None
+        # An array's `join` takes one argument, and `path.join` is pointless with fewer than two.
+        arguments = (tree.parts(node.ancestors()[1].field("arguments")) for node in usage.nodes)
+        anything = usage.members <= {"join", "toString"} and all(len(own) < 2 for own in arguments)
+        if usage.looks_local and (anything or name in EVERYDAY):
+            return None
         export = Export(prefix + name, DEFAULT if name == "assert" else EVERYTHING)
         return Choice(Candidate(export), "it is a module of Node")
     # The server would have to index every package, and a bare word proves nothing.

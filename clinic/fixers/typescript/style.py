@@ -152,12 +152,8 @@ class Style:
         comma = items[-1].next()
         if later:
             return tree.insert(self._path, tree.start(later), f"{item},{gap}")
-        if (
-            comma
-            and comma.kind() == ","
-            and gap != " "
-            and (line_end := self._code.find("\n", tree.end(comma))) < tree.end(braces)
-        ):
+        line_end = self._code.find("\n", tree.end(items[-1]), tree.end(braces))
+        if comma and comma.kind() == "," and gap != " " and line_end > 0:
             return tree.insert(self._path, line_end, f"{gap}{item},")
         return tree.insert(self._path, tree.end(items[-1]), f",{gap}{item}")
 
@@ -176,12 +172,10 @@ class Style:
         leading = [one for one in self._own if tree.start(one.node) <= self._imports_end()]
         group = self._group(specifier)
         earlier = [one for one in leading if self._group(one.specifier) <= group or not one.bindings]
-        if not earlier:
-            first = leading[0].node
-            return tree.insert(
-                self._path, min(tree.start(first), self._top()) if first.prev() else tree.start(first), f"{line}\n"
-            )
-        last = earlier[-1].node
+        first = leading[0].node
+        if not earlier and not ((before := first.prev()) and before.kind() == "comment"):
+            return tree.insert(self._path, tree.start(first), f"{line}\n")
+        last = earlier[-1].node if earlier else first
         comment = re.compile(r"[ \t]*//.*").match(code, tree.end(last))
         return tree.insert(self._path, comment.end() if comment else tree.end(last), f"\n{line}")
 

@@ -33,6 +33,7 @@ EFFECTS = (
     "class_static_block",
     "delete",
 )
+NEXT_LINE = re.compile(r"@ts-(ignore|expect-error)|-next-line|(biome|prettier|deno-lint)-ignore")
 HARMLESS_CALL = re.compile(r"(new (Weak)?(Map|Set)(<.*>)?\(\)|Symbol(\.for)?\((['\"][^'\"]*['\"])?\))", re.DOTALL)
 
 
@@ -124,8 +125,8 @@ def insert(path: str, offset: int, new: str) -> Edit:
     return Edit(path, offset, offset, new)
 
 
-def removal(path: str, code: str, node: SgNode) -> Edit:
-    """Delete a statement, and its line where nothing else is on it."""
+def removal(path: str, code: str, node: SgNode, *, with_gap: bool = False) -> Edit:
+    """Delete a statement, its line where nothing else is on it, and a blank line that would be one too many."""
     first, last = syntax.span(node)
     line_start = code.rfind("\n", 0, first) + 1
     rest = re.compile(r"[ \t]*(\n|\Z)?").match(code, last)
@@ -134,10 +135,14 @@ def removal(path: str, code: str, node: SgNode) -> Edit:
         return Edit(path, first, rest.end(), "")
     if code[line_start:first].strip():
         return Edit(path, len(code[:first].rstrip(" \t")), last, "")
-    alone = code[rest.end() : rest.end() + 1] == "\n" and (
-        not line_start or code[line_start - 2 : line_start] == "\n\n"
-    )
-    return Edit(path, line_start, rest.end() + alone, "")
+    spaced = with_gap or not line_start or code[line_start - 2 : line_start] == "\n\n"
+    return Edit(path, line_start, rest.end() + (spaced and code.startswith("\n", rest.end())), "")
+
+
+def has_directive(statement: SgNode) -> bool:
+    """Whether the comment above it speaks to a tool about the next line."""
+    before = statement.prev()
+    return bool(before and before.kind() == "comment" and NEXT_LINE.search(before.text()))
 
 
 def list_removals(path: str, code: str, items: list[SgNode], gone: list[SgNode]) -> list[Edit]:

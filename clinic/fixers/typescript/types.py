@@ -32,7 +32,7 @@ def index_signature(context: Context, finding: Finding) -> Fix | None:
         tree.parent_kind(use) == "type_query" or member_after(use) not in ("", "hasOwnProperty") for use in uses
     ):
         return None
-    values = [type_of(context, path, value) if (value := pair.field("value")) else None for pair in pairs]
+    values = [type_of(context, path, node) if (node := pair.field("value")) else None for pair in pairs]
     entries = [entry for use in uses if (entry := tree.holder(use, "object", "subscript_expression"))]
     value = agreed(values) if pairs else agreed(found for entry in entries for found in _stored(context, path, entry))
     if not value:
@@ -132,7 +132,7 @@ def _calls(context: Context, path: str, function: SgNode) -> list[tuple[str, lis
     name = (tree.holder(function, "value", "variable_declarator") or function).field("name")
     if not name or (function.kind() == "function_expression" and name.parent() == function):
         return []
-    declared = next((one for one in scopes.declarations(path, context.snapshot.text(path)) if one.node == name), None)
+    declared = scopes.declared_at(path, context.snapshot.text(path), name)
     if declared and declared.scope.kind() != "program":
         uses = [(path, use) for use in declared.uses]
     else:

@@ -1,14 +1,15 @@
-"""Removes unused imports and local variables, but nothing that they do."""
+"""Removes an unused import, unless loading its module may do something."""
 
 import json
 import re
+from contextlib import suppress
 
 from ast_grep_py import SgNode
 
 from clinic.analyzers.typescript.compiler import installed
 from clinic.code.projects import package_name
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import tree
 from clinic.fixers.typescript.modules import Modules, modules_of, stem_of
 from clinic.fixers.typescript.outline import Statement
 from clinic.fixers.typescript.style import is_builtin
@@ -16,15 +17,15 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 # A name that is misspelt, or a statement that is lost, makes what it was meant to use look unused.
 UNSETTLED = (Kind.NAME, Kind.MEMBER, Kind.SYNTAX)
-NEXT_LINE = re.compile(r"@ts-(ignore|expect-error)|-next-line|(biome|prettier|deno-lint)-ignore")
+INERT_PACKAGES = ("react", "vue")  # They do not say so themselves.
 DECLARATIONS = ("_declaration", "_signature", "import_statement", "export_statement", "comment", "empty_statement")
 MOST_READ = 200
 
 
 def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
-    if finding.kind is not Kind.UNUSED_IMPORT or finding.source != "tsc":
+    if finding.kind is not Kind.UNUSED_IMPORT:
         return None
-    if doubt := _too_early(context, finding):
+    if doubt := too_early(context, finding):
         return doubt
     modules, path = modules_of(context), finding.path
     code, imports = context.snapshot.text(path), modules.outline(path).imports
@@ -32,21 +33,26 @@ def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not statement:
         return None
     findings, gone = _unused_in(context, path, statement)
+    if finding not in findings:
+        return Doubt("The file mentions it in a way that a linter may not count.")
     kept = [binding for binding in statement.bindings if binding.node not in gone]
     if kept:
         edits = binding_removal(path, code, statement, gone)
     elif doubt := _needed_for_effects(context, path, statement):
         return doubt
-    elif _is_annotated(statement.node):
+    elif tree.has_directive(statement.node):
         return Doubt("The comment above this import would pass to the next line.")
     elif _alone_makes_module(context, path, statement):
         edits = [tree.replace(path, statement.node, "export {}" + ";" * statement.node.text().endswith(";"))]
     else:
-        edits = [tree.removal(path, code, statement.node)]
+        emptied = (
+            statement is imports[-1] and not imports[0].node.prev() and all(_goes(context, path, i) for i in imports)
+        )
+        edits = [tree.removal(path, code, statement.node, with_gap=emptied)]
     return Fix(findings, tuple(edits), "unused-import", "nothing uses it, and no effect of loading it is lost")
 
 
-def _too_early(context: Context, finding: Finding) -> Doubt | None:
+def too_early(context: Context, finding: Finding) -> Doubt | None:
     if context.in_progress:
         return Doubt("The next edit may use it.")
     if any(other.kind in UNSETTLED for other in context.findings.get(finding.path, ())):
@@ -55,10 +61,24 @@ def _too_early(context: Context, finding: Finding) -> Doubt | None:
 
 
 def _unused_in(context: Context, path: str, statement: Statement) -> tuple[tuple[Finding, ...], list[SgNode]]:
-    first, last = tree.start(statement.node), tree.end(statement.node)
-    own = tuple(f for f in context.findings[path] if f.kind is Kind.UNUSED_IMPORT and first <= f.start < last)
-    nodes = (binding.node for binding in statement.bindings)
-    return own, [node for node in nodes if any(f.start < tree.end(node) and tree.start(node) < f.end for f in own)]
+    """The findings that can be believed, and the names that they are about."""
+    findings, gone = [], dict[str, SgNode]()
+    for finding in (one for one in context.findings[path] if one.kind is Kind.UNUSED_IMPORT):
+        own = [b for b in statement.bindings if finding.start < tree.end(b.node) and tree.start(b.node) < finding.end]
+        if own and (finding.source == "tsc" or not any(_is_mentioned(context, path, one.local) for one in own)):
+            findings.append(finding)
+            gone |= {binding.local: binding.node for binding in own}
+    return tuple(findings), list(gone.values())
+
+
+def _is_mentioned(context: Context, path: str, name: str) -> bool:
+    """A linter can overlook a use in JSX or in a JSDoc type, and the factory that JSX compiles to."""
+    code, root = context.snapshot.text(path), tree.root_of(context, path)
+    if any(not tree.above(use, "import_statement") for use in tree.mentions(root, name)):
+        return True
+    in_comment = re.search(rf"@jsx\w* {re.escape(name)}\b|@\w+ \{{.*\b{re.escape(name)}\b", code)
+    automatic = str(modules_of(context).option(path, "jsx")).startswith("react-jsx")
+    return bool(in_comment or (name in ("React", "h", "Fragment") and not automatic and re.search("</|/>", code)))
 
 
 def _goes(context: Context, path: str, statement: Statement) -> bool:
@@ -110,20 +130,12 @@ def _is_inert(context: Context, path: str, module: str) -> bool:
 
 
 def _is_pure(context: Context, path: str, specifier: str) -> bool:
-    if (
-        (is_builtin(specifier) and specifier != "node:test")
-        or specifier.endswith(".json")
-        or specifier in ("react", "vue")
-    ):
-        return True
-    package = installed((context.workspace.root / path).parent, package_name(specifier))
-    try:
-        return (
-            bool(package)
-            and json.loads(((package or context.workspace.root) / "package.json").read_bytes())["sideEffects"] is False
-        )
-    except (OSError, ValueError, KeyError):
-        return False
+    if is_builtin(specifier) or specifier in INERT_PACKAGES or specifier.endswith(".json"):
+        return specifier != "node:test"
+    if package := installed((context.workspace.root / path).parent, package_name(specifier)):
+        with suppress(OSError, ValueError):
+            return json.loads((package / "package.json").read_bytes()).get("sideEffects") is False
+    return False
 
 
 def _acts(context: Context, module: str, *, plainly: bool = False) -> bool:
@@ -137,11 +149,6 @@ def _acts(context: Context, module: str, *, plainly: bool = False) -> bool:
     return False
 
 
-def _is_annotated(statement: SgNode) -> bool:
-    before = statement.prev()
-    return bool(before and before.kind() == "comment" and NEXT_LINE.search(before.text()))
-
-
 def _alone_makes_module(context: Context, path: str, statement: Statement) -> bool:
     """Without an import or export, a file is a script and its names are global."""
     modules = modules_of(context)
@@ -150,54 +157,3 @@ def _alone_makes_module(context: Context, path: str, statement: Statement) -> bo
     imports = modules.outline(path).imports
     all_go = all(_goes(context, path, one) for one in imports)
     return all_go and statement is imports[-1] and not tree.has(tree.root_of(context, path), "export_statement")
-
-
-def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
-    if finding.kind is not Kind.UNUSED or finding.source != "tsc":
-        return None
-    if doubt := _too_early(context, finding):
-        return doubt
-    path, code, node = finding.path, context.snapshot.text(finding.path), tree.node_of(context, finding)
-    declared = next((one for one in scopes.declarations(path, code) if one.node == node), None)
-    if not declared or declared.owner.kind() in scopes.PARAMETERS:
-        return None
-    value = declared.owner.field("value")
-    if declared.owner.kind() in scopes.NAMED or (
-        value and tree.find(value, *tree.FUNCTIONS, "class") and not any(tree.effects(value))
-    ):
-        return Doubt("It may be work in progress, so clinic does not delete it.", manual=True)
-    statement = declared.owner.parent()
-    if not statement or declared.owner.kind() != "variable_declarator" or declared.scope.kind() == "program":
-        return None
-    if declared.uses or statement.children()[0].kind() not in ("const", "let", "var") or _is_annotated(statement):
-        return None
-    typed = value and (tree.has(value, "satisfies") or declared.owner.field("type"))
-    checks = typed and value and tree.find(value, "identifier") and not any(tree.effects(value))
-    if checks or declared.name.startswith("_"):
-        return Doubt("It may be there to have its type checked.")
-    edits = _without(path, code, declared, statement)
-    kept = "; what computed it still runs" if value and any(tree.effects(value)) else ""
-    return Fix((finding,), tuple(edits), "unused-variable", f"nothing reads it{kept}") if edits else None
-
-
-def _without(path: str, code: str, declared: scopes.Declaration, statement: SgNode) -> list[Edit]:
-    node, declarator, value = declared.node, declared.owner, declared.owner.field("value")
-    if declarator.field("name") != node:
-        item = node.ancestors()[0] if tree.parent_kind(node) == "pair_pattern" else node
-        items = tree.parts(item.parent())
-        # Next to `...rest`, naming a property is what keeps it out.
-        plain = tree.parent_kind(item) == "object_pattern" and all(one.kind() != "rest_pattern" for one in items)
-        return tree.list_removals(path, code, items, [item]) if plain and len(items) > 1 else []
-    siblings = tree.parts(statement)
-    if tree.parent_kind(statement) not in ("statement_block", "switch_case", "switch_default"):
-        return []
-    if not value or not any(tree.effects(value)):
-        return (
-            tree.list_removals(path, code, siblings, [declarator])
-            if siblings[1:]
-            else [tree.removal(path, code, statement)]
-        )
-    stands_alone = value.kind() in (*tree.CALLS, "await_expression") and re.match(
-        r"(?!function\b|class\b|async\b)[\w$]", value.text()
-    )
-    return [Edit(path, tree.start(statement), tree.start(value), "")] if stands_alone and not siblings[1:] else []

@@ -30,6 +30,13 @@ class Usage:
         return any(tree.holder(node, "function", "call_expression") for node in self.nodes)
 
     @property
+    def argument_counts(self) -> set[int]:
+        calls = filter(None, (tree.holder(node, "function", "call_expression") for node in self.nodes))
+        lists = (call.field("arguments") for call in calls)
+        plain = (tree.parts(one) for one in lists if one and one.kind() == "arguments")
+        return {len(own) for own in plain if all(argument.kind() != "spread_element" for argument in own)}
+
+    @property
     def constructed(self) -> bool:
         return any(
             tree.parent_kind(n) == "extends_clause" or tree.holder(n, "constructor", *tree.CALLS) for n in self.nodes
