@@ -92,6 +92,7 @@ def measure(name, seeds, table, show):
         paths = sorted({*repo.git("ls-files", "*.py", "*.ts", ":!*.d.ts", ":!*/__init__.py").split("\n")} - unclean)
         for seed in seeds:
             made = make_mistakes(repo, paths, random.Random(f"{name} {seed}"))
+            repo.git("commit", "-qam", "Break")  # So that the last commit does not hold the answers.
             noticed = {finding["file"] for finding in repo.json("fix", *made, env=env)["findings"]}
             for path, (maker, published, broken) in made.items():
                 result = outcome(path, published, broken, repo.read(path), path in noticed)
@@ -99,7 +100,7 @@ def measure(name, seeds, table, show):
                 if show and result not in (("declined", "unnoticed") if maker is assignment_lost else ("restored",)):
                     lines = difflib.unified_diff(published.split("\n"), repo.read(path).split("\n"), n=0, lineterm="")
                     print(f"{result}: {maker.__name__} in {name} {path}, seed {seed}", *list(lines)[3:9], sep="\n    ")
-            repo.git("checkout", "-q", ".")
+            repo.git("reset", "-q", "--hard", "HEAD~")
 
 
 def main():

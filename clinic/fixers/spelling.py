@@ -50,6 +50,9 @@ def gap(written: str, name: str) -> Gap | None:
     """None where the two are the same, or not alike."""
     if written == name:
         return None
+    letters, others = set(written.lower()), set(name.lower())
+    if min(len(letters - others), len(others - letters)) > 2:  # Settles most pairs, and cheaply.
+        return None
     if written.strip("_#$") == name.strip("_#$"):
         # A dropped or doubled underscore of `__init__` is a slip; `_cache` beside `cache` is not.
         dunder = name[:2] == name[-2:] == "__" and written[0] == written[-1] == "_"

@@ -63,3 +63,18 @@ TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
 
 # By the minor version of Python 3 that brought them.
 NEW_MODULES = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14, "compression": 14}
+
+# Importing one of these at the top of a file breaks it on some platform.
+PLATFORM_MODULES = (
+    "fcntl",
+    "termios",
+    "tty",
+    "pty",
+    "pwd",
+    "grp",
+    "resource",
+    "curses",
+    "readline",
+    "winreg",
+    "msvcrt",
+)

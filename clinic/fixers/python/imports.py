@@ -8,10 +8,10 @@ from ast_grep_py import SgNode
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.evidence import Candidate, Place
 from clinic.fixers.python.modules import Modules, modules_for, stem
 from clinic.fixers.python.outline import Import, scan
 from clinic.fixers.python.placement import add_import, indentation, line_start, spelled
-from clinic.fixers.python.sources import Candidate
 from clinic.records import Edit
 
 
@@ -51,27 +51,24 @@ def makes_cycle(modules: Modules, path: str, one: Import) -> bool:
 
 
 def import_edits(
-    context: Context, path: str, wanted: list[Import], uses: Sequence[SgNode], *, lazy: bool = False
+    context: Context, path: str, wanted: list[Import], uses: Sequence[SgNode], place: Place
 ) -> list[Edit] | None:
     """At the top of the file where that is safe; else for type checkers only, or inside the functions that need it."""
     modules, first = modules_for(context, path), min(syntax.span(use)[0] for use in uses)
     blocks = [one for one in modules.outline(path).imports if one.is_typing_only and len(one.blocks) == 1]
     blocks = [one for one in blocks if one.statement[1] < first]
     annotations = all(_is_unevaluated(context.snapshot.text(path), use) for use in uses)
-    if annotations and any(one.module == wanted[0].module for one in blocks):
-        return [add_import(context, path, wanted, first, typing_only=True)]
     functions = [_function_around(use) for use in uses]
-    cycle = any(makes_cycle(modules, path, one) for one in wanted)
-    if not cycle and not (lazy and all(functions)):
+    top = place is Place.TOP or (place is Place.FUNCTION and not all(functions))
+    habit = annotations and any(one.module == wanted[0].module for one in blocks)
+    if top and not habit and not any(makes_cycle(modules, path, one) for one in wanted):
         return [add_import(context, path, wanted, first)]
+    if annotations and blocks:
+        return [add_import(context, path, wanted, first, typing_only=True)]
     if annotations:
-        return (
-            [add_import(context, path, wanted, first, typing_only=True)]
-            if blocks
-            else _new_block(context, path, wanted, first)
-        )
-    edits = [function and _inside(context, path, function, wanted) for function in functions]
-    return list(dict.fromkeys(filter(None, edits))) if all(edits) else None
+        return _new_block(context, path, wanted, first)
+    edits = [_inside(context, path, function, wanted) if function else None for function in functions]
+    return list(dict.fromkeys(filter(None, edits))) if all(edits) and place < Place.TYPE_CHECKING else None
 
 
 def _is_unevaluated(text: str, use: SgNode) -> bool:

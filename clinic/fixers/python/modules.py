@@ -59,6 +59,10 @@ def _libraries(_: Workspace) -> dict[Roots, Library]:
     return {}
 
 
+def _head(workspace: Workspace) -> Snapshot:
+    return workspace.commit(workspace.git.commit("HEAD") if workspace.project.git else None)
+
+
 def _sources(snapshot: Snapshot) -> list[Source]:
     paths = sorted(path for path in snapshot.files if path.endswith(PYTHON))
     snapshot.load(paths)
@@ -76,6 +80,7 @@ class Modules:
         self.snapshot, self.files = context.snapshot, context.snapshot.files
         self.library = context.workspace.once(_libraries).setdefault(roots, Library(context, path, roots))
         self.oldest = _oldest_python(context.snapshot, path) or roots.interpreter.version[1]
+        self._workspace = context.workspace
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._holding: dict[str, list[Source]] = {}
         self._loads: dict[str, list[str]] = {}
@@ -90,6 +95,11 @@ class Modules:
             whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
             self._holding[word] = [one for one in self.sources if word in one.text and whole.search(one.text)]
         return self._holding[word]
+
+    def committed(self, path: str) -> Source | None:
+        """The file as the last commit has it."""
+        head = self._workspace.once(_head)
+        return head.source(path) if path in head.files else None
 
     def source(self, key: str) -> Source | None:
         if key in self.files:

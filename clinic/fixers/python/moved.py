@@ -6,6 +6,7 @@ import sys
 from clinic.fixers import spelling
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.evidence import Place
 from clinic.fixers.python.imports import makes_cycle
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import TEST, Modules, modules_for, stem
@@ -151,11 +152,11 @@ def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
         nears = spelling.ranked(one.name, (symbol.name for symbol in offered))
     nears = [near for near in nears if modules.member(key, near.name)]
     meant = spelling.sole(nears, Gap.STYLE)
-    if not context.in_progress and homes and not meant and search.winner is homes[0]:
+    if homes and search.winner is homes[0] and homes[0].place is Place.TOP and not (meant or context.in_progress):
         new = Import(spelled(modules, path, homes[0].module), one.name, one.alias)
         if one.blocks or not makes_cycle(modules, path, new):
             edits = _split_off(context, path, one, new)
-            return Fix((finding,), edits, "imported-name", search.reason(homes[0]), uncovers=frozenset({Kind.TYPE}))
+            return Fix((finding,), edits, "imported-name", homes[0].reason, uncovers=frozenset({Kind.TYPE}))
     if homes:
         shown = (f"from {spelled(modules, path, home.module)} import {one.name}" for home in homes)
         return Doubt("The name may have moved.", (*shown, *(near.name for near in nears[:2])))

@@ -25,6 +25,8 @@ TOKEN = re.compile(
 )
 ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
 VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
+TYPE_CHECKING = re.compile(r"if [\w.]*TYPE_CHECKING\b")
+NEVER = 1000  # In place of a version, for a name that only type checkers see.
 LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*)", re.MULTILINE)
 
 
@@ -56,7 +58,7 @@ class Import:
 
     @property
     def is_typing_only(self) -> bool:
-        return any(re.match(r"if [\w.]*TYPE_CHECKING\b", block) for block in self.blocks)
+        return any(map(TYPE_CHECKING.match, self.blocks))
 
     @property
     def is_tried(self) -> bool:
@@ -104,6 +106,7 @@ def scan(text: str) -> Outline:
                 found.definitions.setdefault(name, Definition(shape, start))
         for name in names:
             version = max(map(int, VERSION.findall(" ".join(around))), default=0)
+            version = NEVER if any(map(TYPE_CHECKING.match, around)) else version
             found.since[name] = min(version, found.since.get(name, version))
         if token["keyword"] or token["block"]:
             blocks.append((indent, text[start : start + 60].partition("\n")[0]))

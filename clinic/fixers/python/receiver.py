@@ -73,16 +73,25 @@ def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], meth
     if len(uses) == 1 and re.search(rf"\b{owner}\.{name}\b(?! *=[^=])", methods[0].text()):
         return False  # The method reads the member directly, so it keeps no copy.
     assigned = [one for one in scopes.mentions(text, name) if one.binder and "parameter" not in one.binder]
-    return len(uses) > 1 or any(one.scope.kind() == "function_definition" for one in assigned)
+    return len(uses) > 1 or any(
+        one.scope.kind() == "function_definition" and scopes.field_text(one.scope, "name") != "__init__"
+        for one in assigned
+    )
 
 
 def unsaved_member(context: Context, finding: Finding) -> Fix | None:
     """`self.size` does not exist, and `__init__` assigns a `size` that nothing reads."""
-    if finding.kind is not Kind.MEMBER:
+    if finding.kind not in (Kind.MEMBER, Kind.UNUSED):
         return None
     node, text = scopes.node_of(context, finding), context.snapshot.text(finding.path)
-    name, holder = scopes.field_text(node, "attribute"), scopes.enclosing(node, "class_definition")
-    if scopes.field_text(node, "object") != "self" or not holder:
+    name, holder = node.text().removeprefix("self."), scopes.enclosing(node, "class_definition")
+    missing = [
+        other
+        for other in context.findings[finding.path]
+        if other.kind is Kind.MEMBER and text[other.start : other.end] == f"self.{name}"
+        if scopes.holds(holder, scopes.node_of(context, other))
+    ]
+    if not missing:
         return None
     own = [
         one
@@ -93,5 +102,5 @@ def unsaved_member(context: Context, finding: Finding) -> Fix | None:
     if not own or any(one.binder != "assignment" for one in own) or scopes.reads(text, own[0]):
         return None
     edits = tuple(Edit(finding.path, one.start, one.start, "self.") for one in own)
-    same = (f for f in context.findings[finding.path] if f.message == finding.message and f.source == finding.source)
-    return Fix(tuple(same), edits, "unsaved-member", f"`__init__` assigns `{name}` and never uses it")
+    reason = f"`__init__` never uses `{name}`, and `self.{name}` is read but never set"
+    return Fix(tuple(dict.fromkeys([finding, *missing])), edits, "unsaved-member", reason)

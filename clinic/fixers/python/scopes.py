@@ -104,6 +104,8 @@ def _binder(node: SgNode) -> str | None:
     if statement := enclosing(node, *IMPORTS):
         items = (item.field("alias") or item.child(0) for item in statement.field_children("name"))
         return "import" if node in items else ""
+    if (parent := node.parent()) and is_field(parent, "type_alias_statement", "left"):
+        return "assignment"
     while (parent := node.parent()) and parent.kind() in (*GROUPS, *GROUPS_AFTER_AS, "dotted_name"):
         node = parent
     kind = parent.kind() if parent else ""

@@ -1,12 +1,11 @@
-"""Which import an undefined name asks for: the candidates, the evidence for each, and whether one clearly wins."""
+"""Which import an undefined name asks for: the candidates, and whether one clearly wins."""
 
 import os
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import replace
 from functools import cached_property
 
 from ast_grep_py import SgNode
@@ -14,36 +13,16 @@ from ast_grep_py import SgNode
 from clinic.analyzers.python.imports import DISTRIBUTIONS
 from clinic.code.projects import python_requirements
 from clinic.fixers.python import scopes
-from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, TYPING_MODULES
+from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, PLATFORM_MODULES, TYPING_MODULES
+from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules, Target, stem
-from clinic.fixers.python.outline import Import, outline, scan
+from clinic.fixers.python.outline import NEVER, Import, outline, scan
 from clinic.fixers.spelling import words
 from clinic.source import Source
 
 MOST_VOTERS = 60
-CLEAR_MAJORITY = 4
-
-
-class Evidence(IntEnum):
-    """From the strongest to the weakest."""
-
-    THIS_FILE = 0  # Another function of the file imports it.
-    OTHER_FILES = 1
-    DEFINITION = 2
-    CONVENTION = 3
-    NEIGHBOUR = 4  # A library module that the file already takes names from has it.
-    LIBRARY = 5
-
-
-@dataclass(frozen=True)
-class Candidate:
-    module: str  # A key. Without a `name`, the module itself is what gets imported.
-    name: str | None
-    target: Target
-    evidence: Evidence
-    votes: int = 0
-    lazy: bool = False  # Everyone imports it inside a function.
+Way = tuple[str, str | None, Target]  # The module and name that an import spells, and what it binds.
 
 
 class Search:
@@ -72,7 +51,7 @@ class Search:
 
     def _distinguished(self, found: Iterable[Candidate]) -> list[Candidate]:
         meanings: dict[object, Candidate] = {}
-        for one in sorted(filter(self._fits, found), key=self._rank):
+        for one in sorted(map(self._placed, filter(self._fits, found)), key=lambda one: one.rank):
             meanings.setdefault(_meaning(one), one)
         return list(meanings.values())
 
@@ -81,41 +60,15 @@ class Search:
         if not self.candidates:
             return None
         best, *others = self.candidates
-        if best.evidence is Evidence.LIBRARY and not self._distinct:
+        if best.place is Place.GUARD or (best.evidence is Evidence.LIBRARY and not self._distinct):
             return None
-        return best if all(self._beats(best, other) for other in others) else None
+        return best if all(map(best.beats, others)) else None
 
-    def reason(self, one: Candidate) -> str:
-        module = self._modules.dotted(self._path, one.module)
-        return [
-            "this file imports it so elsewhere",
-            "another file imports it so" if one.votes == 1 else f"{one.votes} other files import it so",
-            f"the project's only definition of it is {one.target.module}",
-            f"the usual meaning of `{self._name}`, and it fits the use",
-            f"{module} has it, and the file already imports from there",
-            f"only {module} has it, among the standard library and the dependencies",
-        ][one.evidence]
-
-    def _rank(self, one: Candidate) -> tuple[object, ...]:
-        near = self._is_near(one)
-        return min(one.evidence, Evidence.DEFINITION), -one.votes, one.evidence, not near, one.module.count(".")
-
-    def _beats(self, best: Candidate, other: Candidate) -> bool:
-        if best.evidence is Evidence.THIS_FILE:
-            return other.evidence is not Evidence.THIS_FILE
-        if best.target.shape == "module" and self._attributes and other.target.shape != "module":
-            return best.votes >= other.votes  # The module is known to have every attribute that is used.
-        if self._is_near(other):
-            return other.evidence is Evidence.NEIGHBOUR and (best.votes > 1 or self._is_near(best))
-        if not best.votes:
-            return self._is_near(best) and best.evidence is Evidence.DEFINITION
-        if other.evidence is Evidence.CONVENTION:
-            return best.votes > 1 or self._is_near(best)
-        return best.votes >= CLEAR_MAJORITY * max(other.votes, 0.5) or (self._is_near(best) and not other.votes)
-
-    def _is_near(self, one: Candidate) -> bool:
-        """Whether the file already takes names from that module."""
-        return one.name is not None and one.module in self._drawn_on
+    def _placed(self, one: Candidate) -> Candidate:
+        place = max(one.place, Place.GUARD if one.module in PLATFORM_MODULES and not one.votes else Place.TOP)
+        if self._since(one) == NEVER:
+            place = max(place, Place.TYPE_CHECKING)
+        return replace(one, place=place, near=one.name is not None and one.module in self._drawn_on)
 
     @cached_property
     def _drawn_on(self) -> set[str]:
@@ -145,38 +98,48 @@ class Search:
         """For the oldest Python that the project supports. Builtins are never imported."""
         if one.module in self._modules.files or not is_standard(one.module):
             return False
-        homes = (self._modules.outline(key) for key in (one.module, one.target.module))
-        since = [NEW_MODULES.get(one.module, 0), *(home.since.get(one.name or "", 0) for home in homes)]
-        return one.module == "builtins" or max(since) > self._modules.oldest
+        return one.module == "builtins" or self._since(one) > self._modules.oldest
+
+    def _since(self, one: Candidate) -> int:
+        ends = (one.module, one.name), (one.target.module, one.target.name)
+        since = (self._modules.outline(key).since.get(name, 0) for key, name in ends if name)
+        return max([NEW_MODULES.get(one.module, 0), *since])
 
     def _nearest(self) -> list[Source]:
         sources = self._modules.holding(self._name)
         return sorted(sources, key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
 
     def _imported(self) -> Iterator[Candidate]:
-        modules = self._modules
-        voters: dict[tuple[str, str | None, Target], dict[str, Import]] = defaultdict(dict)
+        voters: dict[Way, dict[str, Import]] = defaultdict(dict)
         for source in self._nearest()[:MOST_VOTERS]:
-            for one in (one for one in outline(source).imports if one.bound == self._name):
-                key, target = modules.resolve(source.path, one.module), modules.target(source.path, one)
-                optional = one.is_tried and key not in modules.files
-                if (
-                    not target
-                    or optional
-                    or (
-                        target.shape == "unknown"
-                        and key not in modules.files
-                        and modules.is_own(source.path, one.module)
-                    )
-                ):
-                    continue
-                whole = not one.name or target.module == modules.submodule(source.path, one)
-                way = (target.module, None, target) if whole else (key, one.name, target)
-                voters[way][source.path] = one
-        for (key, name, target), own in voters.items():
+            for way, one in self._ways(source):
+                voters[way].setdefault(source.path, one)
+        for way, own in voters.items():
+            place = min(self._place_of(one, way[0]) for one in own.values())
+            alone = len(own) == 1 and self._path not in own and (way[0] in self._modules.files or is_standard(way[0]))
             evidence = Evidence.THIS_FILE if self._path in own else Evidence.OTHER_FILES
-            lazy = all(one.is_local for one in own.values()) and (len(own) > 1 or self._path in own)
-            yield Candidate(key, name, target, evidence, len(own), lazy)
+            yield Candidate(*way, evidence, len(own), Place.TOP if alone and place is Place.FUNCTION else place)
+        if (earlier := self._modules.committed(self._path)) and all(one.bound != self._name for one in self._imports):
+            for way, one in self._ways(earlier):
+                yield Candidate(*way, Evidence.LAST_COMMIT, 1, self._place_of(one, way[0]))
+
+    def _ways(self, source: Source) -> Iterator[tuple[Way, Import]]:
+        """The imports of the name in one file, but for those that lead nowhere."""
+        modules = self._modules
+        for one in (one for one in outline(source).imports if one.bound == self._name):
+            key, target = modules.resolve(source.path, one.module), modules.target(source.path, one)
+            if target and (modules.source(target.module) or not modules.is_own(source.path, one.module)):
+                whole = not one.name or target.module == modules.submodule(source.path, one)
+                yield ((target.module, None, target) if whole else (key, one.name, target)), one
+
+    def _place_of(self, one: Import, key: str) -> Place:
+        own, standard = key in self._modules.files, is_standard(key)
+        if one.is_typing_only:
+            return Place.TOP if own or standard else Place.TYPE_CHECKING
+        conditional = any(re.match(r"(el)?if (?!__name__)|else", block) for block in one.blocks)
+        if one.is_tried or (conditional and (not one.is_local or key in PLATFORM_MODULES)):
+            return Place.GUARD
+        return Place.FUNCTION if one.is_local else Place.TOP
 
     def _defined(self) -> Iterator[Candidate]:
         defining = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{self._name}\b", re.MULTILINE)

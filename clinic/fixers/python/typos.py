@@ -11,6 +11,7 @@ from clinic.fixers.spelling import Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 MOST_SHOWN = 5
+LONG_WORD = 5
 
 
 def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
@@ -22,6 +23,17 @@ def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
         re.MULTILINE,
     )
     return not any(given.search(source.text) for source in modules.holding(name))
+
+
+def is_slip(modules: Modules, name: str, near: spelling.Near) -> bool:
+    """A wrong or extra letter counts only in the middle of a long word, and where it makes one that nobody uses."""
+    if near.gap is not Gap.LETTER:
+        return near.gap < Gap.LETTER
+    pairs = zip(spelling.words(name), spelling.words(near.name), strict=False)
+    wrong, right = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
+    if len(right) < LONG_WORD or (wrong[0], wrong[-1]) != (right[0], right[-1]):
+        return False
+    return not any(wrong in source.text.replace(name, "") for source in modules.sources if wrong in source.text)
 
 
 def member(context: Context, finding: Finding) -> Fix | Doubt | None:
@@ -62,8 +74,8 @@ def statement_keyword(context: Context, finding: Finding) -> Fix | Doubt | None:
 def respelt(
     context: Context, finding: Finding, start: int, name: str, nears: list[spelling.Near], by: str
 ) -> Fix | Doubt | None:
-    meant = spelling.sole(nears, Gap.STYLE)
-    if not meant or context.in_progress:
+    meant = spelling.sole(nears, Gap.LETTER)
+    if not meant or context.in_progress or not is_slip(modules_for(context, finding.path), name, nears[0]):
         return unsure(name, nears)
     edit = Edit(finding.path, start, start + len(name), meant)
     hidden = frozenset({Kind.TYPE} if nears[0].gap is Gap.SLIP else ())

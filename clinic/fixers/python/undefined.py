@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from clinic.fixers import spelling
 from clinic.fixers.protocol import Context, Fixer
 from clinic.fixers.python import scopes
+from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.imports import import_edits, written
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import modules_for
 from clinic.fixers.python.outline import Import
 from clinic.fixers.python.receiver import receiver_for
-from clinic.fixers.python.sources import Candidate, Evidence, Search
-from clinic.fixers.python.typos import is_coined
+from clinic.fixers.python.sources import Search
+from clinic.fixers.python.typos import is_coined, is_slip
 from clinic.fixers.spelling import Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
@@ -46,6 +47,11 @@ def _name(context: Context, finding: Finding) -> str:
 def _style(name: str) -> tuple[bool, bool]:
     """`Config`, `CONFIG` and `config` are different things."""
     return name.lstrip("_")[:1].isupper(), name.isupper()
+
+
+@lru_cache(maxsize=8)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text))
 
 
 @lru_cache(maxsize=1)
@@ -83,6 +89,8 @@ class Case:
         name, search = self._name, self._search
         if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
             return Doubt(f"`{name}` is bound in this scope, but has no value at this point.")
+        if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[self._path]):
+            return Doubt("A syntax error in this file may be hiding its definition.")
         if name in BUILTINS:
             return Doubt(f"`{name}` is a builtin, but not of every Python that the project supports.")
         if self._has_unknown_star:
@@ -119,6 +127,8 @@ class Case:
     def _is_importable(self, one: Candidate) -> bool:
         """A name that the project also gives to local variables may be one whose assignment is missing."""
         shape = one.target.shape
+        if one.evidence is Evidence.LAST_COMMIT:
+            return True
         if not self._name.islower() or (shape == "module" and self._modules.source(one.target.module)):
             return True
         if shape in ("function", "class", "unknown") and all(map(scopes.is_called, self.uses)):
@@ -134,7 +144,7 @@ class Case:
     def _import(self, one: Candidate) -> Fix | Doubt:
         """Names from one standard module go in together, so that they share a statement."""
         cases, wanted = [self], self._written(one)
-        if one.name and is_standard(one.module) and not one.lazy and one.module not in self._modules.files:
+        if one.name and is_standard(one.module) and one.place is Place.TOP and one.module not in self._modules.files:
             named = (f for f in self._all if _name(self._context, f).isidentifier())
             for case in dict.fromkeys(_case(self._context, f) for f in named):
                 other = case._choice
@@ -142,17 +152,19 @@ class Case:
                     cases.append(case)
                     wanted += case._written(other)
         uses = [use for case in cases for use in case.uses]
-        edits = import_edits(self._context, self._path, wanted, uses, lazy=one.lazy)
+        edits = import_edits(self._context, self._path, wanted, uses, one.place)
+        if not edits and one.place is Place.TYPE_CHECKING:
+            return Doubt("It is known to exist for type checkers only.", (str(wanted[0]),))
         if not edits and one.target.module in self._modules.files and one.target.module != one.module:
             direct = Candidate(one.target.module, one.target.name, one.target, one.evidence)
-            edits = import_edits(self._context, self._path, self._written(direct), uses)
+            edits = import_edits(self._context, self._path, self._written(direct), uses, one.place)
         if not edits:
             return Doubt("Importing it here would make a cycle.", (str(wanted[0]),))
         hidden = HIDDEN if one.evidence <= Evidence.CONVENTION else frozenset()
         if one.votes and not self._modules.source(one.module):
             hidden |= {Kind.MODULE}  # Not installed here, but the project's other files rely on it.
         findings = tuple(f for case in cases for f in case.findings)
-        return Fix(findings, tuple(edits), "import", self._search.reason(one), uncovers=hidden)
+        return Fix(findings, tuple(edits), "import", one.reason, uncovers=hidden)
 
     @cached_property
     def _prefixes(self) -> dict[str, Import]:
@@ -183,7 +195,8 @@ class Case:
 
     @cached_property
     def _nears(self) -> list[spelling.Near]:
-        nears = spelling.ranked(self._name, {*re.findall(r"\w+", self._text), *BUILTINS})
+        undefined = {_name(self._context, finding) for finding in self._all}
+        nears = spelling.ranked(self._name, (_words(self._text) - undefined) | BUILTINS)
         return [near for near in nears if near.name in BUILTINS or self._is_visible(near.name)]
 
     def _is_visible(self, name: str) -> bool:
@@ -204,12 +217,12 @@ class Case:
         meant = None if self._context.in_progress else spelling.sole(self._nears, Gap.LETTER)
         if not meant or self._bound or (self._nears[0].gap > Gap.SLIP and _style(meant) != _style(self._name)):
             return None
-        gap, bound = self._nears[0].gap, scopes.bindings(self._text, meant, self.uses[0])
-        idle = bound and bound[0].binder != "function_definition" and not scopes.reads(self._text, bound[0])
-        if idle and (gap < Gap.LETTER or is_coined(self._modules, self._name)):
+        if not is_slip(self._modules, self._name, self._nears[0]):
+            return None
+        bound = scopes.bindings(self._text, meant, self.uses[0])
+        if bound and bound[0].binder != "function_definition" and not scopes.reads(self._text, bound[0]):
             return meant, f"one slip from `{meant}`, which is otherwise unused"
-        slight = gap < Gap.LETTER or len(meant) == len(self._name) - 1 > 6
-        if slight and len(self.uses) <= 2 and is_coined(self._modules, self._name):
+        if len(self.uses) <= 2 and is_coined(self._modules, self._name):
             return meant, f"one slip from `{meant}`, and nothing in the project is called `{self._name}`"
         return None
 

@@ -1,0 +1,67 @@
+"""What depends on git's state, the environment or the caller, and not on the code alone."""
+
+from clinic import pipeline
+from clinic.scope import Scope
+from clinic.session import open_session
+from clinic.workspace.project import open_project
+from tests import tools
+
+
+def test_the_last_commit_settles_which_import_was_lost(repo):
+    repo.commit(
+        {"a.py": "from threading import Event\n\nprint(Event())\n", "b.py": "from asyncio import Event\n\nEvent()\n"}
+    )
+    repo.write({"a.py": "print(Event())\n"})
+    assert "in the last commit" in repo.clinic("fix").stdout
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_module_that_was_never_added_is_not_replaced_by_a_namesake(repo):
+    repo.commit({"app/__init__.py": "", "app/old/helper.py": "def assist(): ...\n"})
+    repo.write({"app/main.py": "from .helper import assist\n\nassist()\n", "app/helper.py": "def assist(): ...\n"})
+    repo.git("add", "app/main.py")
+    [finding] = repo.json("fix", "--staged")["findings"]
+    assert finding["lane"] == "manual"
+    assert "git add app/helper.py" in finding["note"]
+
+
+def test_declared_dependencies_are_searched_and_their_code_is_not_run(repo):
+    repo.commit(
+        {
+            "requirements.txt": "networkx\npackaging\n",
+            "random.py": "open('ran', 'w').close()\n",
+            "alias.py": "print(nx.Graph())\n",
+            "deep.py": "print(SpecifierSet('>1'))\n",
+            "undeclared.py": "print(IniConfig('a'))\n",
+        }
+    )
+    repo.clinic("fix", env={"VIRTUAL_ENV": str(tools.pypi("networkx==3.4.2", "packaging", "iniconfig"))})
+    assert repo.read("alias.py").startswith("import networkx as nx\n")
+    assert repo.read("deep.py").startswith("from packaging.specifiers import SpecifierSet\n")
+    assert repo.git("status", "--porcelain").split() == ["M", "alias.py", "M", "deep.py"]
+
+
+def test_syntax_newer_than_the_interpreter_with_windows_line_endings(repo):
+    text = '\ufeff"""Paires é😀."""\r\n{}\r\ntype Pair = tuple[int, int]\r\nprint(os.sep, "😀", {})\r\n'
+    repo.commit(
+        {"pyproject.toml": '[tool.pyrefly]\npython-version = "3.13"\n', "a.py": text.format("", "Piar").encode()}
+    )
+    repo.clinic("fix")
+    assert repo.read("a.py") == text.format("\r\nimport os\r\n", "Pair")
+
+
+def test_between_an_agents_edits_only_imports_are_added(repo):
+    files = {
+        "import.py": "print(os.sep)\n",
+        "unused.py": "import sys\n\n\ndef run():\n    spare = 1\n    return 2\n",
+        "typo.py": "def run(width):\n    return widht, width\n",
+    }
+    with open_session(open_project([repo.commit(files).root])) as checker:
+        outcome = pipeline.run(checker, Scope("the project", checker.workspace.worktree), in_progress=True)
+    assert [one.fix.by for one in outcome.applied] == ["import"]
+
+
+def test_many_fixes_take_few_rounds(repo):
+    text = "def area(width: Optional[Any]):\n    return os.sep, json.dumps(widht), Path(), width\n"
+    report = repo.commit({f"m{n}.py": text for n in range(10)}).json("fix")
+    assert (report["exit"], report["rounds"]) == (0, 2)
