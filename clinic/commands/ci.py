@@ -23,11 +23,12 @@ from clinic.github import result
 from clinic.github.merge import merge
 from clinic.github.publish import FAILING, checkout_at, publish, publish_shard
 from clinic.github.runner import Runner, set_outputs
+from clinic.learn.store import EXAMPLES
 from clinic.model.config import ModelConfig
 from clinic.report.github import command
 
 # What a later run may restore. It is all data: no program, and no cached finding that could pass for a clean one.
-KEPT = ("ledger.ndjson", "examples.ndjson", "replies-1")
+KEPT = ("ledger.ndjson", EXAMPLES, "replies-1")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -25,15 +25,11 @@ def find_span(runner: Runner, git: Git) -> Span:
     """Whatever it has to fetch stays in the clone, so a second call needs no token."""
     if not (tested := git.commit("HEAD")):
         raise ClinicError("the checkout has no commit", "Run actions/checkout before clinic.")
-    history = History(runner, git)
-    if runner.pull is not None:
-        return history.pull_request(tested)
-    if runner.event == "merge_group":
-        _expect(tested, runner.field("merge_group.head_sha"))
-        return Span("the merge group", tested, tested, history.commit(runner.field("merge_group.base_sha")))
-    if runner.event == "push":
-        return Span("the push", tested, tested, history.before_push(tested))
-    return Span("the project", tested, tested, None)
+    span = History(runner, git).span(tested)
+    if git.text("config", "--default=false", "remote.origin.promisor") == "true":
+        for other in filter(None, (span.base, span.head)):
+            remote.fetch_contents(runner, git, other, tested)
+    return span
 
 
 def _expect(tested: str, *wanted: str | None) -> None:
@@ -46,6 +42,17 @@ def _expect(tested: str, *wanted: str | None) -> None:
 class History:
     runner: Runner
     git: Git
+
+    def span(self, tested: str) -> Span:
+        runner = self.runner
+        if runner.pull is not None:
+            return self.pull_request(tested)
+        if runner.event == "merge_group":
+            _expect(tested, runner.field("merge_group.head_sha"))
+            return Span("the merge group", tested, tested, self.commit(runner.field("merge_group.base_sha")))
+        if runner.event == "push":
+            return Span("the push", tested, tested, self.before_push(tested))
+        return Span("the project", tested, tested, None)
 
     def pull_request(self, tested: str) -> Span:
         head, label = self.runner.field("pull_request.head.sha"), "this pull request"
@@ -62,9 +69,8 @@ class History:
         field = self.runner.field
         if field("deleted"):
             return tested
-        if field("ref").startswith("refs/heads/"):  # An annotated tag's `after` is not a commit.
-            _expect(tested, field("after"))
-        created, default = not field("before").strip("0"), f"refs/heads/{field('repository.default_branch')}"
+        _expect(tested, field("after"), os.environ.get("GITHUB_SHA"))  # An annotated tag's `after` is no commit.
+        created, default = set(field("before") or "") == {"0"}, f"refs/heads/{field('repository.default_branch')}"
         if field("ref") != default and (created or field("forced")):
             if not self.git.commit(DEFAULT_BRANCH):
                 self._fetch("the default branch", "--unshallow", f"{default}:{DEFAULT_BRANCH}", tested)

@@ -26,6 +26,7 @@ class Post:
         receipt, head = self.receipt, persist(self.pull.head)
         if self.runner.relays:
             self._require_origin(head)
+            receipt.notes.append("This comes from the pull request's own run, so read a fix before you apply it.")
         if head.commit != receipt.result.head:
             receipt.notes.append("The branch moved during this run, so the next run's receipt replaces this one.")
             if receipt.report.eob.spend and not self.runner.relays:

@@ -27,6 +27,11 @@ def fetch(runner: Runner, git: Git, *arguments: str) -> None:
     git.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", *arguments, env=_environment(runner))
 
 
+def fetch_contents(runner: Runner, git: Git, one: str, other: str) -> None:
+    """A sparse or filtered checkout fetches files when they are read, by which time there is no token."""
+    git.run("diff-tree", "-r", "--numstat", "--no-ext-diff", "--no-textconv", one, other, env=_environment(runner))
+
+
 def push_fixes(
     runner: Runner, checkout: Git | None, head: str, branch: str, changes: Sequence[Change], why: str
 ) -> str:

@@ -11,7 +11,6 @@ from clinic.records import Severity
 from clinic.report.json import as_data
 from clinic.report.report import Report
 
-
 Dollars = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 
 

@@ -82,6 +82,7 @@ class Hub:
         self.root, self.bare = root, root / NAME
         subprocess.run(["git", "init", "-q", "--bare", "-b", "main", self.bare], check=True)
         self.git("config", "http.receivepack", "true")
+        self.git("config", "uploadpack.allowFilter", "true")
         self.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         self.url = f"http://127.0.0.1:{self._server.server_port}"

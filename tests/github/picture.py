@@ -23,9 +23,10 @@ from tests.model_server import ModelServer, knowing
 RATES = "def vat(region):\n    return {'eu': 20, 'uk': 20}[destination]\n"
 SHIPPING = "def postage(parcel):\n    return carrier_quote(parcel)\n"
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="{style}">
-<body style="margin: 12px; font: 14px sans-serif"><div style="border: 1px solid #d1d9e0; border-radius: 6px">
-<div style="padding: 10px 16px; background: #f6f8fa; border-bottom: 1px solid #d1d9e0"><b>github-actions</b> commented</div>
-<div class="markdown-body" style="padding: 16px; font-size: 14px">{comment}</div></div>"""
+<body style="margin: 12px; font: 14px Arial"><div style="border: 1px solid #d1d9e0; border-radius: 6px">
+<div style="padding: 10px 16px; background: #f6f8fa; border-bottom: 1px solid #d1d9e0">
+<b>github-actions</b> commented</div>
+<div class="markdown-body" style="padding: 16px; font: 14px/1.5 Arial, 'Noto Color Emoji'">{comment}</div></div>"""
 
 
 def comment(root):
@@ -54,4 +55,4 @@ if __name__ == "__main__":
         text = re.sub(
             r"<details>(?=<summary>\d+ verified)", "<details open>", text.replace("<details open>", "<details>")
         )
-        draw(text, Path(folder), tools.CHECKOUT / "docs/receipt-comment.png", 760)
+        draw(text, Path(folder), tools.CHECKOUT / "docs/receipt-comment.png", 780)

@@ -47,6 +47,19 @@ def test_the_suggestions_and_the_patch_equal_clinic_fix_and_count_once_applied(w
     assert f"so far: 8 fixes applied, estimated net +${float(run.outputs['net']):.4f}" in hub.receipt
 
 
+def test_typescript_is_checked_with_the_checkouts_own_compiler(world):
+    world.author.typescript()
+    base = {"src/tax.ts": "export const taxRate = 0.2;\n", "src/cart.ts": "export const limit = 5;\n"}
+    total = {"src/total.ts": "export function total(net: number): number {\n  return net * taxRate;\n}\n"}
+    shop.open_pull_request(world, total, base, {"src/later.ts": "export const later = 1;\n"})
+    wanted, job = fixed_by_hand(world), world.pull_request()
+    Repo(job.checkout, git=False).link_packages(world.author.root / "node_modules")
+    assert world.action(job).outputs["offered"] == "1"
+    world.take_suggestions()
+    world.push("topic")
+    assert world.hub.git("rev-parse", "topic^{tree}") == wanted
+
+
 def test_a_clean_pull_request_gets_no_comment(world):
     shop.open_pull_request(world, {"stock.py": "LOW = 3\n"})
     run = world.action(world.pull_request())
@@ -100,7 +113,7 @@ def test_a_fix_that_holds_only_in_the_merge_is_not_offered(world):
     assert "only together with the base branch" in world.hub.receipt
 
 
-def test_models_spend_within_the_bases_budget_and_a_reply_is_bought_once(world):
+def test_models_spend_within_their_shards_share_of_the_bases_budget_and_a_reply_is_bought_once(world):
     fault = {"rates.py": "def rate(region):\n    return {'eu': 20}[where_it_ships]\n"}
     shop.open_pull_request(world, fault | {"clinic.toml": "[model]\nbudget = 100\n"}, shop.BASE, {})
     with ModelServer(knowing(("rates.py", "[where_it_ships]", "[region]"))) as server:
@@ -117,10 +130,11 @@ def test_models_spend_within_the_bases_budget_and_a_reply_is_bought_once(world):
         assert (len(server.requests), second.outputs["spend"], len(world.hub.review_comments)) == (1, "0.000000", 1)
         assert re.search(r"\| 2 \| 0 \| \$0 \| \$0\.0\d+ \| -\$0\.0\d+ \|", world.hub.receipt)
 
-        world.push("main", {"pyproject.toml": shop.BASE["pyproject.toml"] + "[tool.clinic.model]\nbudget = 0\n"})
+        world.push("main", {"pyproject.toml": shop.BASE["pyproject.toml"] + "[tool.clinic.model]\nbudget = 0.0002\n"})
         world.push("topic", {"rates.py": fault["rates.py"].replace("20", "21")})
-        third = world.action(world.pull_request(env=env), **inputs)
+        third = world.action(world.pull_request(env=env), shard="1/2", **inputs)
         assert (len(server.requests), third.outputs["left"]) == (1, "1")
+        assert any("budget of $0.0001 a run" in note for note in third.report["notes"])
 
 
 def test_a_fork_is_gated_calls_no_model_and_leaves_its_result(world):

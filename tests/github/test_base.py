@@ -48,6 +48,14 @@ def test_a_checkout_of_the_head_is_deepened_to_the_merge_base(world, commits, sp
     assert span(job).base == span(job, token="").base == commits["fork"]
 
 
+def test_a_filtered_checkout_gets_the_contents_that_it_lacks(world, commits, span):
+    world.push("topic", {"a": "2"})
+    clone = Repo((job := world.pull_request()).checkout, git=False)
+    clone.git("config", "remote.origin.promisor", "true")
+    clone.git("config", "remote.origin.partialclonefilter", "blob:none")
+    assert clone.git("show", f"{span(job).base}:a") == "1"
+
+
 def test_credentials_that_the_checkout_left_are_not_sent_twice(world, commits, span):
     job = world.pull_request()
     Repo(job.checkout, git=False).git("config", f"http.{world.hub.url}/.extraheader", "Authorization: Basic b2xk")
