@@ -12,12 +12,13 @@ BIOME_RULES = {
     "correctness": {"noUndeclaredVariables": "error"},
     "suspicious": {"noDebugger": "warn"},
 }
+UNFORMATTED = {"formatter": {"enabled": False}}
 LINTERS = {
     "eslint": (ESLINT, {"eslint.config.mjs": f"export default [{{ignores: ['made']}}, {{rules: {RULES}}}];"}),
     "oxlint": ("oxlint@1.100.0", {".oxlintrc.json": {"ignorePatterns": ["made"], "rules": RULES}}),
     "biome": (
         "@biomejs/biome@2.6.12",
-        {"biome.json": {"files": {"includes": ["**", "!made"]}, "linter": {"rules": BIOME_RULES}}},
+        {"biome.json": {"files": {"includes": ["**", "!made"]}, "linter": {"rules": BIOME_RULES}, **UNFORMATTED}},
     ),
 }
 OLD = "\ufeffexport const s = '😀é'; let old = 1; String(old);\r\n"
@@ -54,9 +55,11 @@ def test_new_errors_are_reported_and_safe_fixes_applied(repo, name):
 @pytest.mark.parametrize(
     ("name", "flag"), [("eslint", "--max-warnings 0"), ("oxlint", "--deny-warnings"), ("biome", "--error-on-warnings")]
 )
-def test_warnings_count_where_they_fail_the_projects_own_script(repo, name, flag):
+def test_warnings_count_where_they_fail_the_projects_script_and_ignored_files_are_named(repo, name, flag):
     use(repo, name).write({"package.json": {"scripts": {"lint": f"{name} . {flag}"}}, "a.js": "debugger;\n"})
-    assert [f["severity"] for f in repo.json("scan")["findings"]] == ["warning"]
+    done = repo.write({"made/b.js": NEW}).clinic("scan")
+    assert done.returncode == 1 and "1:1  warning" in done.stdout
+    assert "settings leave them out: made/b.js" in done.stdout
 
 
 @pytest.mark.parametrize("name", LINTERS)

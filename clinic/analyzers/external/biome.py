@@ -14,6 +14,7 @@ from clinic.source import Source
 ANNOTATION = re.compile(
     r"^::(\w+) title=(.*?),file=(.*),line=(\d+),endLine=(\d+),col=(\d+),endColumn=(\d+)::(.*?)\r?$", re.MULTILINE
 )
+LINT = ("lint", "--colors=off", "--no-errors-on-unmatched")
 SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 
 
@@ -33,17 +34,23 @@ class Biome(NativeLinter):
     fix_flag = "--write"
 
     def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
-        options = ("lint", "--reporter=github", "--colors=off", "--max-diagnostics=none", "--no-errors-on-unmatched")
         for part in job.batches():
-            done = job.run(*options, *flags, *part)
+            done = job.run(*LINT, "--reporter=github", "--max-diagnostics=none", *flags, *part)
             rows = [(row, job.source(unquote(row[3]))) for row in ANNOTATION.finditer(done.stdout.decode())]
             own = [(row, source) for row, source in rows if source and source.path.endswith(self.suffixes)]
-            if done.returncode and not any(row[1] == "error" for row, _ in own):
+            errors = [row[1] for row, _ in own].count("error")
+            if (done.returncode and not errors) or [row[1] for row, _ in rows].count("error") > errors:
                 raise failure("biome", done)
             for row, source in own:
                 span = _offset(source, int(row[4]), int(row[6])), _offset(source, int(row[5]), int(row[7]))
                 rule, severity = row[2].removeprefix("lint/"), SEVERITIES.get(row[1], "info")
                 yield self.finding(job, source, span, rule, unquote(row[8]), severity=severity)
+
+    def listed(self, job: Job, arguments: list[str]) -> list[str]:
+        """Only its report for people names them. One cheap rule keeps that run short."""
+        done = job.run(*LINT, "--verbose", "--only=suspicious/noDebugger", "--max-diagnostics=0", *arguments)
+        said = (done.stdout + done.stderr).decode(errors="replace").partition("Files processed:")[2]
+        return re.findall(r"^  - (.*?)\r?$", said, re.MULTILINE) if said else arguments
 
 
 def _offset(source: Source, line: int, col: int) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from clinic import process
 from clinic.analyzers.external.scripts import NativeLinter
 from clinic.analyzers.external.tool import Job, decoded
 from clinic.records import Finding, Severity
@@ -27,11 +28,19 @@ class Oxlint(NativeLinter):
         switches = self.scripted(job.snapshot, job.config, r"--(type-aware|[\w-]+-plugin)\b")
         for part in job.batches():
             for row in decoded("oxlint", job.run("--format=json", *switches, *flags, *part), "{")["diagnostics"]:
-                if source := job.source(row.get("filename", "")):
+                if (source := job.source(row.get("filename", ""))) and source.path.endswith(self.suffixes):
                     place = next((label["span"] for label in row.get("labels", ())), {"offset": 0, "length": 0})
                     span = _offset(source, place["offset"]), _offset(source, place["offset"] + place["length"])
                     severity = SEVERITIES.get(row["severity"], "info")
                     yield self.finding(job, source, span, _rule(row), row["message"], severity=severity)
+                elif row["severity"] == "error":  # Such as a tsconfig without which its rules cannot run.
+                    said = " ".join(row.get(key, "") for key in ("filename", "message", "help"))
+                    raise process.crashed(self.name, said.encode())
+
+    def listed(self, job: Job, arguments: list[str]) -> list[str]:
+        done = job.run("--debug=files", *arguments)
+        too_old = b"--debug" in done.stderr
+        return arguments if too_old else done.stdout.decode(errors="replace").splitlines()
 
 
 def _rule(row: dict[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -79,10 +80,16 @@ class NativeLinter(Linter):
 
     fix_flag: str
 
+    @abstractmethod
+    def listed(self, job: Job, arguments: list[str]) -> list[str]:
+        """Those of the arguments that it does not ignore, in its own spelling."""
+
     def governing(self, nearest_first: list[str]) -> str:
         return nearest_first[-1]
 
     def failing(self, job: Job, findings: list[Finding]) -> list[Finding]:
+        read = (job.source(name) for part in job.batches() for name in self.listed(job, part))
+        job.skipped.update(set(job.paths).difference(one.path for one in (*filter(None, read), *findings)))
         if not (failing := super().failing(job, findings)):
             return []
         from clinic.analyzers.external.rewrite import with_safe_fixes
