@@ -81,7 +81,7 @@ class Search:
         if self._is_too_new(one):
             return False
         if target.shape == "module":
-            known = all(modules.member(target.module, name) for name in self._attributes if name[:2] != "__")
+            known = all(modules.member(target.module, name) for name in self._attributes if name[0] != "_")
             return known and not self._called and bool(self._attributes)
         if target.shape == "function" and not one.votes:
             return not self._attributes and (self._called or self._distinct)

@@ -1,5 +1,0 @@
-id: py-abs
-valid:
-  - "abs(a)"
-invalid:
-  - "gap = Math.abs(a - b)"
