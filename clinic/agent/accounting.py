@@ -77,7 +77,7 @@ def _caused(threads: dict[str, list[Asked]], injected: Sequence[Injected]) -> It
         why = {thread[-1].request.id: "reporting back"} if _tier(thread[0].step) in TIERS else {}
         for (earlier, step, _), (request, following, _) in pairwise(thread):
             did = set(earlier.label.split("; "))
-            if did == {"Skill"} and _tier(following) in EFFORTS:
+            if did == {"Skill"} and _tier(following) in EFFORTS and _tier(following) != _tier(step):
                 why[earlier.id] = "choosing an effort"
             elif did <= {"Agent", "Skill"} and step.turn in handed:
                 why[earlier.id] = "handing over"

@@ -54,7 +54,7 @@ def _content_id(text: str | None) -> str:
 
 def note_before(event: Event, memory: Memory) -> None:
     for path in touched(event):
-        memory.pending.setdefault(event.agent_id, {}).setdefault(path, content(path))
+        memory.pending.setdefault(event.batch, {}).setdefault(path, content(path))
 
 
 def note_after(event: Event, memory: Memory) -> None:
@@ -62,12 +62,12 @@ def note_after(event: Event, memory: Memory) -> None:
     original = event.tool_response.get("originalFile") if isinstance(event.tool_response, dict) else None
     before = None if original is None else original.encode(errors="replace").decode("latin-1")
     for path in touched(event) if event.tool_name != "Bash" else ():
-        memory.pending.setdefault(event.agent_id, {}).setdefault(path, before)
+        memory.pending.setdefault(event.batch, {}).setdefault(path, before)
 
 
 def take_edits(event: Event, memory: Memory) -> Originals:
     """The files that this agent's tool calls did change. They join the turn's."""
-    pending = memory.pending.pop(event.agent_id, {})
+    pending = memory.pending.pop(event.batch, {})
     edits = {path: before for path, before in pending.items() if before != content(path)}
     if edits and event.prompt_id != memory.prompt:  # An interrupted turn is resumed; the user may have been at work.
         found = {path: _content_id(edits[path] if path in edits else content(path)) for path in memory.turn}

@@ -21,6 +21,15 @@ class Event:
     stop_hook_active: bool = False
     background_tasks: list[dict[str, Any]] = field(default_factory=list)
 
+    @property
+    def batch(self) -> str:
+        """Whose tool calls these are. Calls that the user interrupted are not those of the next prompt."""
+        return self.agent_id or self.prompt_id
+
+    @property
+    def has_busy_subagent(self) -> bool:
+        return any(task.get("type") == "subagent" for task in self.background_tasks)
+
     @classmethod
     def parse(cls, data: bytes) -> "Event":
         given = json.loads(data)

@@ -41,7 +41,7 @@ def after_edits(event: Event, memory: Memory, changed: Originals) -> Reply:
 def end_of_turn(event: Event, memory: Memory) -> Reply:
     if event.prompt_id != memory.prompt and not memory.waiting:
         return Reply()  # The edits are those of a turn that the user cut short.
-    if any(task.get("type") == "subagent" for task in event.background_tasks):
+    if event.has_busy_subagent:
         memory.waiting = True
         return Reply()
     may_block = not (event.stop_hook_active or memory.blocked) and user_section("agent", AgentSettings).block

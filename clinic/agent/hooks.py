@@ -48,7 +48,8 @@ def _gate(event: Event, memory: Memory) -> Reply:
 
         return after_edits(event, memory, changed)
     if name == "Stop":
-        memory.pending.pop("", None)
+        if not event.has_busy_subagent:
+            memory.pending.clear()
         if memory.turn:
             from clinic.agent.gate import end_of_turn
 

@@ -27,7 +27,7 @@ class Injected(NamedTuple):
 
 @dataclass
 class Memory:
-    pending: dict[str, Originals] = field(default_factory=dict)  # By agent, before its current batch of tool calls.
+    pending: dict[str, Originals] = field(default_factory=dict)  # Before each batch of tool calls that is running.
     turn: Originals = field(default_factory=dict)  # Before the turn's first edit of each file.
     seen: dict[str, str] = field(default_factory=dict)  # Each one's content id, as the agent left it.
     prompt: str = ""  # The id of the last prompt under which a file was edited.

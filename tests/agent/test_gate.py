@@ -133,6 +133,13 @@ def test_the_end_of_a_turn_waits_for_subagents_and_skips_an_interrupted_turn(age
     assert "import" not in repo.read("b.py") and repo.read("c.py") == "import sys\n"
 
 
+def test_a_call_that_the_user_refused_does_not_claim_their_own_edit(agent, repo):
+    agent.send("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"})
+    repo.write({"a.py": USES_PATH})
+    agent.prompt = "I did it myself"
+    assert agent.shell("ls") == "" and repo.read("a.py") == USES_PATH
+
+
 def test_fixes_that_need_the_projects_tests_wait_for_the_end(agent, repo):
     repo.commit({"clinic.toml": '[verify]\ncommand = "echo ran >> runs"\n'})
     assert agent.edit({"a.py": USES_PATH}) == "" and not (repo.root / "runs").exists()
