@@ -11,7 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from clinic import pipeline, scope
+from clinic.session import open_session
+from clinic.workspace.project import open_project
 from tests import tools
+from tests.analyzers.test_linters import use
 from tests.repo import Repo
 
 LOOSE = {"types": ["node"], "noImplicitOverride": True, "checkJs": True, "allowJs": True, "jsx": "preserve"}
@@ -118,3 +122,28 @@ def test_missing_types_for_node_name_the_cure(repo):
     findings = repo.json("scan")["findings"]
     assert len(findings) == 2
     assert all(f["lane"] == "manual" and "npm install --save-dev @types/node" in f["note"] for f in findings)
+
+
+def test_an_import_that_only_a_linter_calls_unused(repo):
+    used_in_comment = 'import { Shape } from "./lib.js";\n/** @type {Shape} */\nexport let shape;\n'
+    use(repo, "eslint").write({"eslint.config.mjs": "export default [{rules: {'no-unused-vars': 'error'}}];"})
+    repo.write({"lib.js": "export class Shape {}\nexport const one = 1;\n", "typed.js": used_in_comment})
+    repo.commit({"plain.js": 'import { one, Shape } from "./lib.js";\nexport const two = one + 1;\n'})
+    repo.json("fix")
+    assert repo.read("plain.js") == 'import { one } from "./lib.js";\nexport const two = one + 1;\n'
+    assert repo.read("typed.js") == used_in_comment
+
+
+def test_between_an_agents_edits_nothing_is_removed_or_renamed(repo, monkeypatch):
+    kept = {
+        "src/a.ts": 'import { total } from "./lib";\nexport {};\n',
+        "src/b.ts": "export const f = (count: 1) => cuont;\n",
+    }
+    repo.typescript().commit(
+        {"src/lib.ts": "export const total = 1;\n", "src/c.ts": "export const n = total;\n", **kept}
+    )
+    monkeypatch.chdir(repo.root)
+    with open_session(open_project([]), writing=True) as checker:
+        pipeline.run(checker, scope.whole(checker.workspace), write=True, in_progress=True)
+    assert {path: repo.read(path) for path in kept} == kept
+    assert repo.read("src/c.ts").startswith('import { total } from "./lib";\n')
