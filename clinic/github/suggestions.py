@@ -92,7 +92,7 @@ def _possible(path: str, before: str, after: str, patch: str) -> Iterator[Sugges
     secrets = {*find_secrets(before), *find_secrets(after)}
     for hunk in diff.hunks(before, after):
         start, stop = hunk.old.start, hunk.old.stop
-        for lines in (hunk.old,) if hunk.old else (range(start - 1, stop), range(start, stop + 1)):
+        for lines in _spans(hunk, old_lines):
             if lines.start < taken or not any(lines.start in part and lines.stop - 1 in part for part in shown):
                 continue
             old = "".join(old_lines[lines.start : lines.stop])
@@ -103,6 +103,13 @@ def _possible(path: str, before: str, after: str, patch: str) -> Iterator[Sugges
                 yield Suggestion(path, hunk, lines, old, new)
                 taken = lines.stop
                 break
+
+
+def _spans(hunk: diff.Hunk, lines: Sequence[str]) -> list[range]:
+    """An insertion replaces the line above or below it, by choice one that is not blank."""
+    at = hunk.old.start
+    around = [range(at - 1, at), range(at, at + 1)]
+    return [hunk.old] if hunk.old else around if at and lines[at - 1].strip() else around[::-1]
 
 
 def is_plain(text: str) -> bool:

@@ -22,7 +22,7 @@ ADDED = """
 
 def with_tax(items):
     amount_due = subtotal(items)
-    return amount_dua * Decimal("1.2")
+    return amonut_due * Decimal("1.2")
 
 
 def pages(items):

@@ -22,8 +22,8 @@ def fixed_by_hand(world):
 def test_the_suggestions_and_the_patch_equal_clinic_fix_and_count_once_applied(world):
     awkward = {
         "windows é.py": b"import sys\r\n\r\nNAME = 'caf\xc3\xa9'\r\n",
-        "unended.py": b"total_price = 1\nprint(total_prica)",
-        "fence.py": 'long_name = 1\nprint(long_nama, "````")\n',
+        "unended.py": b"total_price = 1\nprint(totla_price)",
+        "fence.py": 'long_name = 1\nprint(lnog_name, "````")\n',
         "fresh.py": "def size():\n    return math.pi\n",
     }
     shop.open_pull_request(world, shop.FIXABLE | awkward)

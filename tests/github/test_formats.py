@@ -94,6 +94,14 @@ def test_text_stays_text_in_markdown(data, awkward):
         assert not re.search(r"@|#\d|\bGH-\d|\bdeadbeef1\b|:tada:|\$x", unescape(page))
 
 
+def test_rules_that_fired_are_listed(data):
+    found = next(found for found in data["findings"] if found["fix"] is not None)
+    findings = [found, found | {"source": "ast-grep", "rule": "no-print", "fix": None}]
+    fixes = [fix | {"lane": "rule", "by": "use-path"} for fix in data["fixes"]]
+    text = markdown(read(data | {"findings": findings, "fixes": fixes}), Setting())
+    assert "| `no-print` | 1 | 0 |\n| `use-path` | 0 | 1 |" in text
+
+
 def test_text_stays_text_in_the_log(awkward):
     for report in awkward:
         *commands, last = re.split(r"[\r\n]", annotations(report).removesuffix("\n"))

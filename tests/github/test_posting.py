@@ -54,7 +54,7 @@ def test_the_first_run_posts_one_receipt_and_the_second_adds_nothing(hub, post):
     assert lead in run.summary
     assert "never_defined" not in hub.receipt + run.log
 
-    line = (shop.CART + shop.ADDED).split("\n").index('    return amount_dua * Decimal("1.2")') + 1
+    line = (shop.CART + shop.ADDED).split("\n").index('    return amonut_due * Decimal("1.2")') + 1
     assert [(one["path"], one["line"]) for one in hub.review_comments] == [("cart.py", line), ("stock.py", 2)]
     assert f"file=cart.py,line={line}," in run.log
     assert f"/blob/{hub.git('rev-parse', 'topic')}/cart.py#L{line})" in hub.receipt
@@ -137,6 +137,20 @@ def test_nothing_is_written_once_the_head_has_moved(hub, post):
     run = post(mode="commit")
     assert (hub.writes, hub.git("rev-parse", "topic")) == ([], head)
     assert "The branch moved" in run.summary
+
+
+def test_a_run_whose_head_moved_still_counts_what_it_spent(checked, hub, post):
+    file = checked[1].temp / "clinic-root/result.json"
+    kept, result = file.read_bytes(), json.loads(file.read_bytes())
+    result["report"]["eob"]["spend"] = 0.25
+    file.write_text(json.dumps(result | {"spent": {"a" * 16: 0.25}}))
+    hub.moved = "f" * 40
+    post()
+    file.write_bytes(kept)
+    assert "the branch moved during a run (spent $0.2500)" in hub.receipt
+    hub.moved = None
+    post(mode="check")
+    assert "($0.2500 spent over all runs)" in hub.receipt
 
 
 def test_a_refused_push_falls_back_to_suggestions(hub, post):
