@@ -24,6 +24,9 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     if loop and finding.rule == "TS2488" and re.match(r"Type 'Async(Generator|Itera)", finding.message):
         edit = tree.insert(path, tree.end(loop.children()[0]), " await")
         return Fix((finding,), (edit,), "missing-await", "it yields promises") if _can_await(loop) else None
+    if finding.rule == "TS2850" and (using := re.search(r"\busing \w+ = $", finding.code[: finding.col - 1])):
+        edit = tree.insert(path, finding.start - len(using[0]), "await ")
+        return Fix((finding,), (edit,), "missing-await", "its disposal is a promise") if _can_await(node) else None
     subjects = _subjects(finding, node)
     places = [_place(context, path, subject) for subject in subjects]
     if not places or not all(places):

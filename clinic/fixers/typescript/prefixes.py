@@ -23,8 +23,10 @@ def receiver(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.rule == "TS2448":
         return _own_first_value(context, finding)
     usage = usage_of(context, finding)
-    if not usage or not (full := could_be_member(context, finding)):
+    if not usage:
         return None
+    if not (full := could_be_member(context, finding)):
+        return _given_this(context, finding, usage)
     node = tree.node_of(context, finding)
     member = tree.above(node, *MEMBERS) or node
     inside = [other for other in usage.nodes if tree.above(other, *MEMBERS) == member]
@@ -69,6 +71,20 @@ def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, i
     elsewhere = scopes.declarations(path, context.snapshot.text(path))
     is_local = any(one.name == usage.name and one.owner.kind() == "variable_declarator" for one in elsewhere)
     return len(inside) > 1 and (bool(accesses) or is_local or full.startswith("this.#"))
+
+
+def _given_this(context: Context, finding: Finding, usage: Usage) -> Fix | None:
+    """A `function` that declares its `this`, or gets one from what it is passed to."""
+    path, node = finding.path, tree.node_of(context, finding)
+    function, navigator = tree.above(node, *MEMBERS), context.navigator(path)
+    if not (function and navigator and usage.called) or tree.text(function, "name") == usage.name:
+        return None
+    given = tree.parent_kind(function) == "arguments" or re.match(r"\(\s*this:", tree.text(function, "parameters"))
+    if not given or choose(context, usage, packages=False):
+        return None
+    edit = tree.insert(path, finding.start, "this.")
+    known = navigator.definitions(context.snapshot.apply([edit]), path, finding.start + len(edit.text))
+    return Fix((finding,), (edit,), "receiver", "the function's `this` has this member") if known else None
 
 
 def _own_first_value(context: Context, finding: Finding) -> Fix | None:
