@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from clinic.analyzers.checker import Checker
 from clinic.fixers.lane import LocalLane
+from clinic.learn.record import record
 from clinic.outcome import Outcome
 from clinic.scope import Scope
 from clinic.verify.repair import Repair
@@ -34,7 +36,7 @@ def run(
         local.run(repair)
     if model and repair.open:
         step("Asking models")
-        model.run(repair, lambda: local.run(repair))
+        model.run(repair, partial(_for_free, repair, local))
     local.format(repair)
     settle(repair)
     survey = repair.survey
@@ -45,7 +47,7 @@ def run(
         step("Writing")
         delivery = deliver(repair)
         notes, written, unstaged = notes + delivery.notes, delivery.written, delivery.unstaged
-    return Outcome(
+    outcome = Outcome(
         project=checker.workspace.project,
         scope=scope.label,
         before=scope.snapshot,
@@ -62,3 +64,13 @@ def run(
         unstaged=unstaged,
         read_only=not write,
     )
+    notes += record(checker, outcome)
+    return outcome
+
+
+def _for_free(repair: Repair, local: LocalLane) -> None:
+    """A paid fix can teach a rule, or uncover work for the local lane."""
+    from clinic.learn.live import spread
+
+    spread(repair)
+    local.run(repair)

@@ -90,6 +90,8 @@ def under_runner(workspace: Workspace, names: Sequence[str]) -> Scope:
         change = staged(workspace)
     # A changed file that was not named is one that the runner's `files` or `exclude` leaves out.
     files = change.snapshot.files
-    kept = [path for path, id in files.items() if path in paths or change.bases[0].files.get(path) == id]
+    kept = [
+        path for path, id in files.items() if path in paths or any(base.files.get(path) == id for base in change.bases)
+    ]
     # No paths at all would mean every path, so one that holds no file is always among them.
     return change if len(kept) == len(files) else replace(change, paths=(".git", *kept), may_be_empty=True)

@@ -181,3 +181,48 @@ def test_nothing_to_check_is_not_a_pass(repo):
     assert "does not exist" in repo.clinic("scan", "absent.py").stderr
     repo.write({"notes.md": "more"}).git("add", "-A")
     assert repo.clinic("scan", "--staged").returncode == 0
+
+
+def test_a_change_is_followed_through_globals_generated_code_and_aliases(repo):
+    repo.typescript(paths={"@lib": ["./lib"]}).commit(
+        {
+            ".gitignore": "node_modules\n*gen*\n",
+            "src/user.ts": "export interface User { name: string }\n",
+            "src/env.d.ts": "import type { User } from './user';\ndeclare global { var me: User }\n",
+            "src/by_global.ts": "export const name = me.name;\n",
+            "src/route.ts": "export const route = { name: 1 };\n",
+            "src/tree.gen.ts": "export { route } from './route';\n",
+            "src/by_output.ts": "import { route } from './tree.gen';\nexport const n = route.name;\n",
+            "lib/package.json": {"types": "code/main.ts"},
+            "lib/code/main.ts": "export const name = 1;\n",
+            "src/by_alias.ts": "export { name } from '@lib';\n",
+            "base.py": "name = 1\n",
+            "gen.py": "from base import *\n",
+            "use.py": "from gen import name  # noqa: F401\n",
+        }
+    )
+    for path, expected in [
+        ("src/user.ts", "src/by_global.ts:1 TS2339"),
+        ("src/route.ts", "src/by_output.ts:2 TS2339"),
+        ("lib/code/main.ts", "src/by_alias.ts:1 TS2305"),
+        ("base.py", "use.py:1 missing-module-attribute"),
+    ]:
+        assert repo.write({path: repo.read(path).replace("name", "title")}).found("--since", "HEAD") == [expected]
+        repo.git("checkout", ".")
+
+
+def test_services_with_the_same_package_name_are_kept_apart(repo):
+    files = {"pyproject.toml": "", "app/__init__.py": "", "app/db.py": "close = NAME = 1\n"}
+    files["app/main.py"] = "from app.db import NAME, close\n\nprint(NAME, close)\n"
+    repo.commit(
+        {f"{name}/{path}": text.replace("NAME", name) for name in ("api", "web") for path, text in files.items()}
+    )
+    repo.write({"web/app/db.py": "web = 1\n"})
+    assert repo.found() == ["web/app/main.py:1 missing-module-attribute"]
+
+
+def test_an_import_inside_a_function_is_not_optional_once_the_change_breaks_it(repo):
+    lazy = "def f():\n    import NAME\n    return NAME\n"
+    repo.commit({"helper.py": "x = 1\n", "a.py": lazy.replace("NAME", "helper"), "b.py": lazy.replace("NAME", "extra")})
+    repo.write({"b.py": "import extra\ndef f():\n    return extra\n"}).git("rm", "-q", "helper.py")
+    assert repo.found("--since", "HEAD") == ["a.py:2 missing-import", "b.py:1 missing-import"]

@@ -12,7 +12,7 @@ from clinic.analyzers.memory import Known, Memory
 from clinic.analyzers.navigation import Guide
 from clinic.analyzers.protocol import Analyzer, Checked, Navigable, Navigator, Reviewing
 from clinic.analyzers.registry import ANALYZERS
-from clinic.code.reach import Reach
+from clinic.code.reach import affected
 from clinic.errors import ClinicError
 from clinic.languages import language_of
 from clinic.records import Fault, Finding
@@ -45,7 +45,6 @@ Wanted = Callable[[Analyzer], Collection[str] | None]  # None asks for every fil
 class Checker:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.reach = Reach(workspace)
         self.known = [build(workspace) for build in ANALYZERS]
         self.analyzers = [one for one in self.known if one.name not in workspace.project.settings.disable]
         folder = workspace.project.tree_state / "findings"
@@ -128,7 +127,7 @@ class Checker:
             return {}, [Fault(analyzer.name, error.message, error.cure, tuple(sorted(paths or snapshot.files)))]
         self._memory[analyzer].depend_on(checked.external)
         found: Known = {path: None if path in checked.skipped else [] for path in missing}
-        for finding in sorted(set(checked.findings), key=lambda f: (f.cell, f.line, f.col, f.rule, f.message)):
+        for finding in sorted(set(checked.findings), key=lambda f: (f.cell or 0, f.line, f.col, f.rule, f.message)):
             if (findings := found.get(finding.path)) is not None:
                 findings.append(finding)
         faulty = {path for fault in checked.faults for path in fault.paths or missing}
@@ -152,7 +151,7 @@ class Checker:
 
     def _affected(self, analyzer: Analyzer, old: Mapping[str, str], snapshot: Snapshot) -> set[str]:
         if analyzer.follows:
-            return self.reach.affected(old, snapshot, analyzer.follows)
+            return affected(self.workspace, old, snapshot, analyzer.follows)
         return differing(old, snapshot.files)
 
 

@@ -1,8 +1,10 @@
 """The packages that a snapshot declares, in both languages."""
 
+import os
 import posixpath
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from clinic.code.tsconfig import TsProjects, parse_jsonc
@@ -17,7 +19,7 @@ def settings_ids(snapshot: Snapshot) -> dict[str, str]:
     return {path: id for path, id in sorted(snapshot.files.items()) if path.endswith(SETTINGS)}
 
 
-def _json_key(snapshot: Snapshot) -> object:
+def json_ids(snapshot: Snapshot) -> object:
     return tuple(item for item in snapshot.derived(settings_ids).items() if item[0].endswith(".json"))
 
 
@@ -27,7 +29,7 @@ def _ts_projects_by_key(_: Workspace) -> dict[object, TsProjects]:
 
 def ts_projects(workspace: Workspace, snapshot: Snapshot) -> TsProjects:
     """Shared by the snapshots of a run that have the same JSON files."""
-    known, key = workspace.once(_ts_projects_by_key), snapshot.derived(_json_key)
+    known, key = workspace.once(_ts_projects_by_key), snapshot.derived(json_ids)
     if key not in known:
         known[key] = TsProjects(snapshot, workspace.root)
     return known[key]
@@ -49,6 +51,12 @@ def node_dependencies(snapshot: Snapshot, path: str) -> set[str]:
     above = (packages.get(posixpath.dirname(found), {}) for found in snapshot.above(path, "package.json"))
     tables = (package.get(key) for package in above for key in ("dependencies", "devDependencies"))
     return {name for table in tables if isinstance(table, dict) for name in table}
+
+
+def installed(folder: Path, name: str) -> Path | None:
+    """A package as Node would find it from a folder."""
+    places = (above / "node_modules" / name for above in (folder, *folder.parents))
+    return next((place.resolve() for place in places if os.path.isdir(place)), None)
 
 
 def package_name(specifier: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -116,6 +117,9 @@ class TsProjects:
                 self.configs[path] = config = TsConfig(path, {"allowJs": True} if path.endswith(NAMES[1]) else {})
                 self._extend(config, path)
                 waiting += [reference for reference in config.references if reference in snapshot.files]
+        self._by_folder = defaultdict(list)
+        for config in self.configs.values():
+            self._by_folder[config.folder].append(config)
 
     def owner(self, path: str) -> TsConfig | None:
         """The nearest project that includes the file, as an editor would choose it."""
@@ -123,6 +127,10 @@ class TsProjects:
             candidates = (*self.around(path), *self.configs.values())
             self._owners[path] = next((config for config in candidates if config.includes(path)), None)
         return self._owners[path]
+
+    def beside(self, config: TsConfig) -> list[TsConfig]:
+        """The projects in its folder, itself included."""
+        return self._by_folder[config.folder]
 
     def nearest(self, path: str) -> TsConfig | None:
         """The owner, or else a project that might import the file."""

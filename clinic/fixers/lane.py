@@ -11,6 +11,7 @@ from clinic.fixers.protocol import Context
 from clinic.fixers.registry import fixers_for
 from clinic.languages import language_of
 from clinic.records import Doubt, Finding, Fix
+from clinic.rulebook.book import rule_ids
 from clinic.settings import require_known
 from clinic.verify.repair import Repair
 from clinic.workspace.snapshot import Snapshot
@@ -28,7 +29,7 @@ class LocalLane:
                 *fixers_for("typescript"),
                 "formatter",
             ]
-            require_known(sorted(unknown), names, "`disable` in the settings", "name")
+            require_known(sorted(unknown), [*names, *rule_ids(checker.workspace)], "`disable` in the settings", "name")
         self._failed: dict[str, dict[str, str]] = defaultdict(dict)  # By item, each rejected fixer and the reason.
 
     def run(self, repair: Repair) -> None:

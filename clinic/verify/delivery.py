@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 from clinic import diff, process
 from clinic.capping import cap_file
 from clinic.records import Rejected
+from clinic.source import Source
 from clinic.verify.compare import compare
 from clinic.verify.repair import Repair
 from clinic.workspace import writer
+from clinic.workspace.files import replace
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, differing
 
@@ -44,7 +46,9 @@ def deliver(repair: Repair) -> Delivery:
         reason = "`verify.command` failed"
         repair.rejected += [Rejected(one.fix, reason) for one in repair.applied if not one.follow_up]
         repair.retract(contents.keys(), f"Its fix was taken back, as {reason}.")
-        delivery.notes.append(f"Every fix was taken back, as {reason}: {failures[0]}")
+        kept = _take_back(workspace.project, changes)
+        but = f" but for {', '.join(kept)}, which changed on the same lines meanwhile" if kept else ""
+        delivery.notes.append(f"Every fix was taken back{but}, as {reason}: {failures[0]}")
     else:
         delivery.written = sorted(changes)
         delivery.unstaged = bool(contents) and not repair.scope.on_disk
@@ -111,6 +115,20 @@ def fixed_together(repair: Repair, path: str) -> set[str]:
     while more := {other for one in repair.applied if one.before.keys() & paths for other in one.before} - paths:
         paths |= more
     return paths
+
+
+def _take_back(project: Project, changes: dict[str, writer.Change]) -> list[str]:
+    """Undo the fix in files that the command or the user edited meanwhile, and name those where that fails."""
+    kept = []
+    for path, (old, new) in changes.items():
+        if old and new and (project.root / path).is_file() and (data := (project.root / path).read_bytes()) != old:
+            now = Source(path, data)
+            edits = diff.transplant(path, Source(path, new).text, Source(path, old).text, now.text)
+            if edits is None:
+                kept.append(path)
+            else:
+                replace(project.root / path, now.edited(edits), durable=True)
+    return kept
 
 
 def _staging_advice(paths: list[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clinic.analyzers.checker import Checker
 from clinic.analyzers.protocol import Remarking
-from clinic.analyzers.python.attributes import was_removed
+from clinic.analyzers.python.noise import is_caused
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, NOTEBOOK, PYTHON, SOURCES
 from clinic.records import Fault, Finding, Kind
@@ -34,7 +34,9 @@ def survey(checker: Checker, scope: Scope) -> Survey:
         results, new = first.results, set(first.new).intersection(*(other.new for other in others))
         changed = differing(scope.bases[0].files, snapshot.files)
         files = changed & snapshot.files.keys()
-        sure = {f for f in new if f.quiet and was_removed(f, scope.bases[0], snapshot, changed)}
+        sure = {finding for finding in new if finding.quiet and is_caused(finding, scope.bases[0], snapshot, changed)}
+        # An import that was optional is no excuse for one that is not.
+        new |= {now for old, now in first.now.items() if old.quiet and not now.quiet and now.kind is Kind.MODULE}
     else:
         files = set(snapshot.files)
         settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}

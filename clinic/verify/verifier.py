@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from clinic import diff
 from clinic.analyzers.checker import Checker
+from clinic.code.reach import affected
 from clinic.languages import language_of
 from clinic.records import Applied, Edit, Fault, Finding, Fix, Kind, Rejected
 from clinic.verify.cheating import cheat
@@ -34,6 +35,10 @@ class Trial:
     fixes: list[Fix]
     follow_ups: list[Applied] = field(default_factory=list)
     new: list[Finding] = field(default_factory=list)  # Beyond what the fixes already accepted uncovered.
+
+    def keeps(self, finding: Finding) -> bool:
+        """A finding that was not checked again lies beyond the edits' reach, or behind a fault."""
+        return finding in self.comparison.now or not self.comparison.results.covers(finding)
 
 
 @dataclass(eq=False)
@@ -141,7 +146,7 @@ class Verifier:
         """The batches to take out of the trial, each with what to try later in its place."""
         again: dict[Batch, list[Batch]] = {}
         for batch in batches:
-            if remaining := {fix: f for fix in batch.fixes for f in fix.findings if f in trial.comparison.now}:
+            if remaining := {fix: f for fix in batch.fixes for f in fix.findings if trial.keeps(f)}:
                 again[batch] = self._without(batch, remaining)
         harms = [
             (path, f"it cannot be verified: {fault.message}", None) for fault, path in self._unchecked(trial, batches)
@@ -205,8 +210,8 @@ class Verifier:
         if batch not in self._reached:
             after = self._start.apply(Edits(batch.fixes).all)
             languages = filter(None, set(map(language_of, batch.paths)))
-            reach = self._checker.reach
-            self._reached[batch] = {path for one in languages for path in reach.affected(after.files, self._start, one)}
+            reached = (affected(self._checker.workspace, after.files, self._start, one) for one in languages)
+            self._reached[batch] = set[str]().union(*reached)
         return self._reached[batch]
 
 

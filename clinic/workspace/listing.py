@@ -59,6 +59,7 @@ class Contents:
         self._root, self._git = root, git
         self._known: dict[tuple[str, str], bytes] = {}
         self._hashed: dict[str, tuple[object, str]] = {}
+        self._blobs: set[tuple[str, str]] = set()
         self._on_disk: Mapping[str, str] = {}
 
     def read(self, wanted: Mapping[str, str]) -> dict[str, bytes]:
@@ -70,10 +71,19 @@ class Contents:
                 stored.append(key)
         if stored and self._git:
             blobs = self._git.blobs([id for _, id in stored])
+            self._blobs.update(stored)
             self._known.update(zip(stored, (OVERSIZED if len(b) > SIZE_LIMIT else b for b in blobs), strict=True))
         elif stored:
             raise ClinicError(f"{stored[0][0]} changed while clinic was reading it", "Run clinic again.")
         return {key[0]: self._known[key] for key in wanted.items()}
+
+    def forget_blobs_on_disk(self) -> set[tuple[str, str]]:
+        """Once git checks a blob out, the file's own bytes count: they may have other line endings."""
+        keys = {key for key in self._blobs if self._on_disk.get(key[0]) == key[1]}
+        self._blobs -= keys
+        for key in keys:
+            del self._known[key]
+        return keys
 
     def list(self) -> Listing:
         listing = Listing()

@@ -46,6 +46,11 @@ class Snapshot:
         for path, data in self.read_all(p for p in paths if (p, self.files[p]) not in self._sources).items():
             self._sources[path, self.files[path]] = Source(path, data)
 
+    def forget(self, keys: Iterable[tuple[str, str]]) -> None:
+        """Have every sibling read these paths and content ids again."""
+        for key in keys:
+            self._sources.pop(key, None)
+
     def source(self, path: str) -> Source:
         """The same object for as long as the file's content stays the same, so it can key a cache."""
         key = path, self.files[path]

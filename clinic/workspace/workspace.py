@@ -48,6 +48,7 @@ class Workspace:
         self._listed_at = time.time_ns()
         self._consulted = False
         self.listing = self._contents.list()
+        self._empty.forget(self._contents.forget_blobs_on_disk())
         if self.listing.files != self.worktree.files:
             self.worktree = self._empty.sibling(self.listing.files)
         self._per_run: dict[Callable[[Workspace], Any], Any] = {}
@@ -126,9 +127,9 @@ class Workspace:
                 return absolute[len(prefix) :].replace(os.sep, "/")
         return absolute
 
-    def surroundings(self, suffixes: tuple[str, ...]) -> object:
+    def surroundings(self, suffixes: tuple[str, ...]) -> dict[str, object]:
         """Stamps of the code that an import can reach but no snapshot holds: generated files and submodules."""
-        return [entry for entry in self.once(_stamped_extras) if entry[0].endswith(suffixes)]
+        return {path: mark for path, mark in self.once(_stamped_extras) if path.endswith(suffixes)}
 
     def packages(self) -> object:
         """Stamps that change when a JavaScript package is installed or removed."""

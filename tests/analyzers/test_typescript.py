@@ -25,7 +25,7 @@ def test_a_solution_with_references_aliases_and_every_kind_of_file(repo, version
             "tsconfig.json": '// A solution.\n{"files": [], "references": [{"path": "./tsconfig.app.json"},],}',
             "tsconfig.app.json": config(options=app, include=["app"]),
             "app/env.d.ts": "declare const VERSION: number;\n",
-            "app/a.ts": "\ufeffexport const s = '😀é\u2028';\r\nexport const t = '😀é', a: string = VERSION;\r\n".encode(),
+            "app/a.ts": "\ufeffexport const s = '\u2028';\r\nexport const t = '😀é', a: string = VERSION;".encode(),
             "app/latin.ts": b"/* \xe9\xe9\x80 */ export const b: string = 2;\n",
             "app/view.tsx": "import { a } from '@/a';\nimport '../extra/used';\nexport const n: number = a;\n",
             "app/plain.js": "/** @type {string} */\nexport const s = 1;\n",
@@ -149,3 +149,19 @@ def test_twenty_thousand_errors_all_arrive(repo):
     )
     with open_session(open_project([repo.root])) as checker:
         assert len(checker.check(checker.workspace.worktree).findings) == 20_000
+
+
+@pytest.mark.parametrize("version", [5, 7])
+def test_a_file_is_judged_by_every_project_beside_its_own_and_by_one_that_imports_it(repo, version):
+    repo.typescript(version).write(
+        {
+            "web/tsconfig.json": {"files": [], "references": [{"path": "./app.json"}, {"path": "./node.json"}]},
+            "web/app.json": config(options={"lib": ["es2022", "dom"]}, include=["src"]),
+            "web/node.json": config(include=["server"]),
+            "web/src/size.ts": "export const size = window.length;\n",
+            "web/server/main.ts": "export * from '../src/size';\nexport * from '../../ui/index';\n",
+            "ui/index.ts": "export const ui = nope;\n",
+            "src/a.ts": "export {};\n",
+        }
+    )
+    assert repo.found("ui", "web/src") == ["ui/index.ts:1 TS2304", "web/src/size.ts:1 TS2304"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clinic.code.reach import Reach
+from clinic.code.reach import affected
 from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
@@ -38,5 +38,5 @@ TS_IMPORTERS = {"use.ts", "whole.ts", "far.ts"}
 def test_an_edit_reaches_only_what_can_see_it(repo, path, old, new, reached):
     workspace = Workspace(open_project([repo.write(FILES).root]))
     edited = workspace.worktree.with_files({path: FILES[path].replace(old, new).encode()})
-    affected = Reach(workspace).affected(workspace.worktree.files, edited, "python" if ".py" in path else "typescript")
-    assert affected - {path, ".gitignore"} == reached
+    found = affected(workspace, workspace.worktree.files, edited, "python" if ".py" in path else "typescript")
+    assert found - {path, ".gitignore"} == reached

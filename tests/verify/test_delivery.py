@@ -137,3 +137,8 @@ def test_two_runs_at_once_take_turns(repo):
     ]
     assert [run.wait() for run in runs] == [0, 0]
     assert {repo.read(f"a{n}.py") for n in range(10)} == {GOOD}
+
+
+def test_a_fix_is_taken_back_from_a_file_that_the_failing_command_edited(repo):
+    repo.commit({"a.py": BAD + "x = 1\n", "clinic.toml": "verify.command = \"echo '# more' >> a.py; exit 1\""})
+    assert (repo.clinic("fix").returncode, repo.read("a.py")) == (1, BAD + "x = 1\n# more\n")

@@ -99,3 +99,9 @@ def test_a_fix_that_changes_no_byte_counts_for_nothing(repo):
     with repairing(repo.write({"a.py": "print(nope)\n"})) as repair:
         [rejected] = repair.attempt([propose(repair, "a.py", "nope", "nope")])
         assert (rejected.reason, repair.applied) == ("it changes nothing", [])
+
+
+def test_a_finding_beyond_the_edits_reach_is_not_taken_to_be_gone(repo):
+    with repairing(repo.write({"a.py": "print(nope)\n", "b.py": "x = 1\n"})) as repair:
+        [rejected] = repair.attempt([propose(repair, "b.py", "x = 1", "x = nope = 1", answers="a.py")])
+        assert "still reported" in rejected.reason

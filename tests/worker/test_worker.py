@@ -77,3 +77,11 @@ def test_a_killed_client_stops_its_run_and_takes_the_write_back(repo, workers):
 def test_it_is_off_in_ci_and_on_request(repo, workers, env):
     assert repo.commit({"a.py": "x = 1\n"}).found(env=env) == []
     assert workers() == []
+
+
+def test_a_file_that_git_checks_out_with_other_line_endings_can_be_fixed(repo, workers):
+    repo.git("config", "core.autocrlf", "true")
+    repo.commit({"a.py": b"print(f'a')\r\n"}).write({"a.py": b"print(f'a', 1)\r\n"}).git("add", "-A")
+    assert repo.found("--staged") == []
+    repo.git("reset", "-q", "--hard")
+    assert (repo.clinic("fix").returncode, repo.read("a.py")) == (0, "print('a')\r\n")

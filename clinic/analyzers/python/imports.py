@@ -46,7 +46,7 @@ def judge_missing(
     written = snapshot.text(finding.path)[finding.start : finding.end]
     guarded = finding.code[:1].isspace()
     if not top or re.match(r"\s*from\s+\.", finding.code) or written.startswith("."):
-        return "optional" if guarded and _is_tried(snapshot, finding) else "finding"
+        return "optional" if guarded and is_tried(snapshot, finding) else "finding"
     if (
         (needed := _requirement(snapshot, top)) is not None
         and not _is_installed(python, top)
@@ -56,8 +56,8 @@ def judge_missing(
     if top in sys.stdlib_module_names and (guarded or module == top):
         return "optional"
     if top in snapshot.derived(top_names):
-        return "optional" if guarded and _is_tried(snapshot, finding) else "finding"
-    return "optional" if guarded and (_is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
+        return "optional" if guarded and is_tried(snapshot, finding) else "finding"
+    return "optional" if guarded and (is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
 
 
 def uninstalled(source: str, modules: dict[str, list[str]], python: Interpreter) -> Fault:
@@ -93,7 +93,7 @@ def _requirement(snapshot: Snapshot, top: str) -> bool | None:
     return any(found) if found else None
 
 
-def _is_tried(snapshot: Snapshot, finding: Finding) -> bool:
+def is_tried(snapshot: Snapshot, finding: Finding) -> bool:
     """Whether the import's own block expects it to fail."""
     indent = len(finding.code) - len(finding.code.lstrip())
     for number in range(finding.line - 1, 0, -1):

@@ -1,20 +1,38 @@
 """Which of pyrefly's findings are worth telling a project that never chose a type checker."""
 
 import re
+from collections.abc import Iterable
 
+from clinic.analyzers.python.attributes import was_removed
+from clinic.analyzers.python.imports import is_tried, top_names
 from clinic.analyzers.ruff import ruff_config
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 
 SURE = (Kind.SYNTAX, Kind.MODULE, Kind.EXPORT, Kind.AWAIT, Kind.MEMBER, Kind.KEYWORD)
+# What other tools' comments say about the same fault.
+EXCUSES = {
+    Kind.NAME: r"noqa(?!:)|F821|F405|undefined-variable",
+    Kind.MODULE: "import-error|no-name-in-module",
+    Kind.EXPORT: "no-name-in-module",
+    Kind.MEMBER: "no-member",
+    Kind.KEYWORD: "unexpected-keyword-arg",
+}
 
 
 def is_noise(snapshot: Snapshot, finding: Finding) -> bool:
     text = snapshot.text(finding.path)
-    if finding.kind is not Kind.SYNTAX and re.search(r"#\s*(noqa|pylint: *disable)", finding.code, re.IGNORECASE):
-        return finding.kind is not Kind.MODULE or "F401" not in finding.code
+    if finding.kind in EXCUSES and re.search(rf"#.*({EXCUSES[finding.kind]})", finding.code, re.IGNORECASE):
+        return True
     if finding.kind is Kind.NAME:
         config = ruff_config(snapshot, finding.path)
         ruff_decides = (config and "F821" in snapshot.text(config)) or re.search(r"#\s*(ruff|flake8): *noqa", text)
         return bool(ruff_decides)
     return finding.kind not in SURE
+
+
+def is_caused(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
+    """Whether the change itself took away what a quiet finding misses, which settles any doubt."""
+    if finding.kind is Kind.MODULE and (top := re.search(r"`(\w+)", finding.message)):
+        return top[1] in before.derived(top_names) and not is_tried(after, finding)
+    return was_removed(finding, before, after, changed)

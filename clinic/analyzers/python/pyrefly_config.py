@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clinic.analyzers.python.roots import import_roots, project_folders
+from clinic.analyzers.python.roots import import_roots, project_folders, rival_projects
 from clinic.code.projects import settings_ids, toml_table
 from clinic.settings import matches
 from clinic.workspace.environment import virtual_environment
@@ -42,10 +42,12 @@ def find_units(root: Path, snapshot: Snapshot) -> list[Unit]:
         if posixpath.basename(path) == "pyrefly.toml"
         or (posixpath.basename(path) == "pyproject.toml" and "[tool.pyrefly" in snapshot.text(path))
     }
-    units = [Unit(folder, configs.get(folder)) for folder in sorted({"", *configs}, reverse=True)]
-    for folder in snapshot.derived(project_folders):
-        if folder not in ("", *configs) and (own := virtual_environment(root, folder)) and own.parent == root / folder:
-            units.append(Unit(folder, next(unit.config for unit in units if unit.holds(folder))))
+    configured = [Unit(folder, configs.get(folder)) for folder in sorted({"", *configs}, reverse=True)]
+    units = configured.copy()
+    rivals = snapshot.derived(rival_projects)
+    for folder in set(snapshot.derived(project_folders)) - {"", *configs}:
+        if folder in rivals or ((own := virtual_environment(root, folder)) and own.parent == root / folder):
+            units.append(Unit(folder, next(unit.config for unit in configured if unit.holds(folder))))
     return sorted(units, key=lambda unit: unit.folder, reverse=True)
 
 

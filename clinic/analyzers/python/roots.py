@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,14 +29,31 @@ def project_folders(snapshot: Snapshot) -> list[str]:
     return sorted(folder for folder in {"", *folders} if not folder or f"{folder}/__init__.py" not in snapshot.files)
 
 
+def _source_folders(snapshot: Snapshot) -> set[str]:
+    found = {path[: path.index("src/") + 3] for path in snapshot.files if "src/" in path and path.endswith(PYTHON)}
+    return found & {posixpath.join(project, "src") for project in snapshot.derived(project_folders)}
+
+
+def rival_projects(snapshot: Snapshot) -> set[str]:
+    """The projects with a top-level name, such as `app` or `tests`, that another one has too."""
+    projects = sorted(snapshot.derived(project_folders), reverse=True)
+    owners = defaultdict(set)
+    for path in (path for path in snapshot.files if len(projects) > 1 and path.endswith(PYTHON)):
+        project = next(project for project in projects if not project or path.startswith(f"{project}/"))
+        inside = path.removeprefix(project).lstrip("/").removeprefix("src/")
+        owners[inside.partition("/")[0].removesuffix(".py")].add(project)
+    return {project for name, own in owners.items() if len(own) > 1 and name != "setup" for project in own}
+
+
 def import_roots(workspace: Workspace, snapshot: Snapshot, folder: str) -> Roots:
     python, root = interpreter(workspace.root, folder), workspace.root
     editable = ["/".join(path.relative_to(root).parts) for path in python.editable if path.is_relative_to(root)]
-    projects = sorted(snapshot.derived(project_folders), key=lambda other: not f"{other}/".startswith(f"{folder}/"))
-    sources = [posixpath.join(project, "src") for project in projects]
-    laid_out = [source for source in sources if any(path.startswith(f"{source}/") for path in snapshot.files)]
+    projects, laid_out = snapshot.derived(project_folders), snapshot.derived(_source_folders)
+    own = [folder, *laid_out & {posixpath.join(folder, "src")}]
     outside = [path for path in python.editable if not path.is_relative_to(root)]
-    return Roots(python, tuple(dict.fromkeys([folder, *editable, *laid_out, *projects])), (*python.sites, *outside))
+    return Roots(
+        python, tuple(dict.fromkeys([*own, *editable, *sorted(laid_out), *projects])), (*python.sites, *outside)
+    )
 
 
 def dependency_stamps(workspace: Workspace, roots: Roots) -> object:

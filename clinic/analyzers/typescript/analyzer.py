@@ -1,4 +1,4 @@
-"""The project's own TypeScript: each file is checked once, in the project that owns it."""
+"""The project's own TypeScript, through its server."""
 
 import re
 from collections import defaultdict
@@ -8,11 +8,12 @@ from itertools import islice
 from clinic.analyzers.documents import Documents, Sessions
 from clinic.analyzers.lsp import LanguageServer
 from clinic.analyzers.protocol import Checked, Navigator
-from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, Diagnostic, find_compiler, installed
+from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, Diagnostic, find_compiler
 from clinic.analyzers.typescript.findings import to_finding, without_root
 from clinic.analyzers.typescript.native import NativeApi
 from clinic.analyzers.typescript.tsserver import TsServer
-from clinic.code.projects import node_dependencies, package_name, settings_ids, ts_projects
+from clinic.code.graph import import_graph
+from clinic.code.projects import installed, node_dependencies, package_name, settings_ids, ts_projects
 from clinic.code.tsconfig import TsConfig, TsProjects
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, SCRIPTS, TYPESCRIPT, Language
@@ -68,26 +69,25 @@ class TypeScript:
         if not projects.configs:
             cure = "Add one (`npx tsc --init`), or list these files under `exclude` in clinic.toml."
             return Checked(faults=[Fault(self.name, f"{paths[0]} has no tsconfig.json", cure, tuple(paths))])
-        by_config, strays = defaultdict(list), []
+        by_config = defaultdict(list)
         for path in paths:
             if path in projects.configs:
                 checked.faults.append(_useless(snapshot, projects.configs[path]))
-            elif config := projects.owner(path) or _broken_above(projects, path):
-                by_config[config.path].append(path)
             else:
-                strays.append(path)
+                checked.skipped.add(path)
+                for config in self._judges(snapshot, projects, path):
+                    by_config[config.path].append(path)
         for name, own in sorted(by_config.items()):
-            checked.skipped |= self._check_project(snapshot, projects.configs[name], own, checked)
-        # A file that no config includes is still checked by a project that imports it.
-        for name in sorted(
-            {config.path for path in strays for config in projects.around(path)}, key=lambda p: (-len(p), p)
-        ):
-            near = [path for path in strays if projects.configs[name] in projects.around(path)]
-            if near and any(map(projects.configs[name].includes, snapshot.derived(_scripts))):
-                done = set(near) - self._check_project(snapshot, projects.configs[name], near, checked)
-                strays = [path for path in strays if path not in done]
-        checked.skipped.update(strays)
+            if projects.configs[name].error or any(map(projects.configs[name].includes, snapshot.derived(_scripts))):
+                checked.skipped -= self._check_project(snapshot, projects.configs[name], own, checked)
         return checked
+
+    def _judges(self, snapshot: Snapshot, projects: TsProjects, path: str) -> list[TsConfig]:
+        """The owner and the projects beside it, such as one for Node; without an owner, those that import the file."""
+        if owner := projects.owner(path) or _broken_above(projects, path):
+            return [c for c in projects.beside(owner) if owner.path not in c.references and _checks_script(c)]
+        importers = import_graph(self._workspace, snapshot, "typescript").importers([path])
+        return list({config.path: config for config in map(projects.owner, importers) if config}.values())
 
     def navigator(self, snapshot: Snapshot, path: str) -> Navigator | None:
         config = ts_projects(self._workspace, snapshot).nearest(path)
@@ -132,7 +132,7 @@ class TypeScript:
         return self._backends.get(snapshot, self._workspace.view(snapshot).root, compiler, self._setup(snapshot), start)
 
     def _check_project(self, snapshot: Snapshot, config: TsConfig, paths: list[str], checked: Checked) -> set[str]:
-        """Add to `checked`, and return the paths that the program does not hold."""
+        """Add to `checked`, and return the paths that are now accounted for."""
         try:
             if config.error:
                 raise ClinicError(config.error, "Correct it.")
@@ -150,10 +150,10 @@ class TypeScript:
                 to_finding(documents, snapshot, snapshot.source(held[d.file]), d) for d in diagnostics if d.file in held
             ]
             checked.findings += [finding for finding in findings if self._is_real(snapshot, finding)]
-            return set(paths) - set(held.values())
+            return set(held.values())
         except ClinicError as error:
             checked.faults.append(Fault(self.name, error.message, error.cure, tuple(paths)))
-            return set()
+            return set(paths)
 
     def _is_real(self, snapshot: Snapshot, finding: Finding) -> bool:
         """Raises ClinicError for a dependency that is not installed, as that falsifies the findings around it."""

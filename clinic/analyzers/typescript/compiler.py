@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from clinic.analyzers.documents import Session
+from clinic.code.projects import installed
 from clinic.errors import ClinicError
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
@@ -40,12 +41,6 @@ class Compiler:
         if (package := installed(self.package, name)) and (found := shutil.which("tsc", path=package / "lib")):
             return Path(found)
         raise ClinicError(f"TypeScript {self.version} is installed without {name}", INSTALL)
-
-
-def installed(folder: Path, name: str) -> Path | None:
-    """A package as Node would find it from a folder."""
-    places = (above / "node_modules" / name for above in (folder, *folder.parents))
-    return next((place.resolve() for place in places if place.is_dir()), None)
 
 
 def find_compiler(root: Path, folder: str) -> Compiler:

@@ -1,0 +1,183 @@
+"""Who may import whom. It errs towards too many importers, as one left out would keep a stale result.
+
+A file *wants* keys, one for each module that its imports might mean, and *offers* the keys by which it might be meant.
+"""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from clinic.code.projects import installed, json_ids, node_packages, package_name, ts_projects
+from clinic.code.tsconfig import TsConfig, join
+from clinic.languages import COMPONENTS, PYTHON, SCRIPTS, Language
+from clinic.source import Source
+from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
+
+ANYTHING = "*"
+PYTHON_IMPORT = re.compile(
+    r"(?:from(?:[ \t]|\\\n)*([\w.]+)(?:[ \t]|\\\n)*)?import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;#])*)"
+)
+SPECIFIER = re.compile(r"""(?:from|import|require|module|path\s*=)(?:\s|\(|/\*.*?\*/)*["'`]([^"'`\n]+)["'`]""")
+EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+
+# For each version of a file, the settings under which its keys were worked out, and the keys.
+_wants: WeakKeyDictionary[Source, tuple[object, set[str]]] = WeakKeyDictionary()
+
+
+def import_graph(workspace: Workspace, snapshot: Snapshot, language: Language) -> "Graph":
+    known = workspace.once(_graphs)
+    if (snapshot, language) not in known:
+        known[snapshot, language] = (PythonGraph if language == "python" else ScriptGraph)(workspace, snapshot)
+    return known[snapshot, language]
+
+
+def _graphs(_: Workspace) -> dict[tuple[Snapshot, Language], "Graph"]:
+    return {}
+
+
+class Graph:
+    suffixes: tuple[str, ...]
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot, settings: object = None) -> None:
+        self._workspace, self._snapshot = workspace, snapshot
+        self.wanting: dict[str, list[str]] = defaultdict(list)
+        self.generated: dict[str, Source] = {}
+        paths = [path for path in snapshot.files if path.endswith(self.suffixes)]
+        snapshot.load(paths)
+        for source in map(snapshot.source, paths):
+            if not (known := _wants.get(source)) or known[0] != settings:
+                _wants[source] = known = settings, set(self._keys(source))
+            for key in known[1]:
+                self.wanting[key].append(source.path)
+        self._add_generated()
+
+    def text(self, path: str) -> str:
+        return self._snapshot.text(path) if path in self._snapshot.files else self.generated[path].text
+
+    def importers(self, paths: Iterable[str]) -> set[str]:
+        """At any distance."""
+        links, found, asked = self._workspace.once(_links), set[str](), set[str]()
+        waiting = list(paths)
+        while waiting:
+            path = waiting.pop()
+            names = [path, *(link + path[len(real) :] for link, real in links if f"{path}/".startswith(f"{real}/"))]
+            for key in {ANYTHING, *(key for name in names for key in self._offers(name))} - asked:
+                asked.add(key)
+                waiting += (new := set(self.wanting.get(key, ())) - found)
+                found |= new
+        return found
+
+    def _add_generated(self) -> None:
+        """Files that git ignores pass an import on too. Only those in use are read."""
+        unread = set(self._workspace.surroundings(self.suffixes)) - self._snapshot.files.keys()
+        while used := set(filter(self._is_used, unread)):
+            unread -= used
+            for path in used:
+                with suppress(OSError):
+                    self.generated[path] = source = Source(path, (self._workspace.root / path).read_bytes())
+                    for key in self._keys(source):
+                        self.wanting[key].append(path)
+
+    def _is_used(self, path: str) -> bool:
+        return any(key in self.wanting for key in self._offers(path) if not key.endswith("/"))
+
+    def _keys(self, source: Source) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _offers(self, path: str) -> Iterator[str]:
+        raise NotImplementedError
+
+
+class PythonGraph(Graph):
+    suffixes = PYTHON
+
+    def _keys(self, source: Source) -> Iterator[str]:
+        """An absolute import wants a dotted name, and a relative one a path. Importing `a.b` also binds `a`."""
+        for origin, names in PYTHON_IMPORT.findall(re.sub(r"#[^\n]*[()][^\n]*", "", source.text)):
+            imported, module = re.findall(r"[\w.]+", names), origin.lstrip(".")
+            if level := len(origin) - len(module):
+                folder = "/" + join(source.path, "/".join([".."] * level + module.split(".")))
+                yield from (folder, *(posixpath.join(folder, name) for name in imported))
+            elif origin:
+                yield from (origin, *(f"{origin}.{name}" for name in imported))
+            else:
+                yield from (name.rsplit(".", up)[0] for name in imported for up in range(name.count(".") + 1))
+
+    def _offers(self, path: str) -> Iterator[str]:
+        """Any folder may be an import root."""
+        parts = path.rpartition(".")[0].removesuffix("__init__").strip("/").split("/")
+        yield "/" + "/".join(parts)
+        yield from (".".join(parts[start:]) for start in range(len(parts)))
+
+
+class ScriptGraph(Graph):
+    """A key that ends in a slash stands for everything in a folder, as a package's entry points can be anywhere."""
+
+    suffixes = SCRIPTS + COMPONENTS
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self._projects, self._packages = ts_projects(workspace, snapshot), snapshot.derived(node_packages)
+        self._named = defaultdict(list)
+        for folder, table in self._packages.items():
+            self._named[str(table.get("name"))].append(folder)
+        configs = self._projects.configs.values()
+        self._outputs = [
+            (f"{c.options[k]}/", c.folder) for c in configs for k in c.options.keys() & {"outDir", "declarationDir"}
+        ]
+        self._linked: dict[tuple[str, str], Path | None] = {}
+        super().__init__(workspace, snapshot, hash(repr((snapshot.derived(json_ids), workspace.packages()))))
+
+    def keys_of(self, path: str, specifier: str) -> Iterator[str]:
+        config = self._projects.nearest(path)
+        if specifier.startswith("#") or (config and config.options.keys() & {"rootDirs", "moduleSuffixes"}):
+            yield ANYTHING
+        if specifier.startswith("."):
+            targets = [join(posixpath.dirname(path), specifier)]
+        else:
+            targets = list(_aliased(config, specifier)) if config else []
+            yield specifier
+            yield from (f"{folder}/" for folder in self._package_folders(config, package_name(specifier)))
+        for target in targets:
+            yield EXTENSION.sub("", target)
+            yield from (f"{folder}/" for output, folder in self._outputs if f"{target}/".startswith(output))
+            if target in self._packages:
+                yield f"{target}/"
+
+    def _package_folders(self, config: TsConfig | None, name: str) -> list[str]:
+        """By the name in its package.json, or by the link that `file:` made under another."""
+        root, key = self._workspace.root, (config.folder if config else "", name)
+        if key not in self._linked:
+            self._linked[key] = installed(root / key[0], name)
+        linked = self._workspace.relative(str(self._linked[key]), root)
+        return [*self._named.get(name, ()), *([linked] if linked in self._packages else ())]
+
+    def _keys(self, source: Source) -> Iterator[str]:
+        return (key for name in set(SPECIFIER.findall(source.text)) for key in self.keys_of(source.path, name))
+
+    def _offers(self, path: str) -> Iterator[str]:
+        stem = EXTENSION.sub("", path)
+        yield from (stem, posixpath.dirname(stem) if posixpath.basename(stem) == "index" else stem)
+        while path:
+            path = path.rpartition("/")[0]
+            yield f"{path}/"
+
+    def _is_used(self, path: str) -> bool:
+        return super()._is_used(path) or (path.endswith(".d.ts") and self._projects.owner(path) is not None)
+
+
+def _aliased(config: TsConfig, specifier: str) -> Iterator[str]:
+    for pattern, targets in config.aliases.items():
+        head, star, tail = pattern.partition("*")
+        if specifier == pattern or (star and specifier.startswith(head) and specifier.endswith(tail)):
+            yield from (target.replace("*", specifier[len(head) : len(specifier) - len(tail)]) for target in targets)
+
+
+def _links(workspace: Workspace) -> list[tuple[str, str]]:
+    root = workspace.root
+    return [(link, workspace.relative(os.path.realpath(root / link), root)) for link in workspace.listing.links]
