@@ -9,9 +9,8 @@ from typing import Any
 
 from clinic.analyzers.external.tool import Job, Tool
 from clinic.analyzers.protocol import finding_at
-from clinic.analyzers.typescript.compiler import installed
 from clinic.analyzers.typescript.findings import in_import
-from clinic.code.projects import node_dependencies, node_packages
+from clinic.code.projects import installed, node_dependencies, node_packages
 from clinic.languages import SCRIPTS, Language
 from clinic.records import Finding, Kind
 from clinic.source import Source

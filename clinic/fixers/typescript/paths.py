@@ -3,8 +3,7 @@
 import posixpath
 import re
 
-from clinic.analyzers.typescript.compiler import installed
-from clinic.code.projects import package_name
+from clinic.code.projects import installed, package_name
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
 from clinic.fixers.typescript.modules import SUFFIX, Export, Modules, modules_of, stem_of

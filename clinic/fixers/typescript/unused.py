@@ -6,8 +6,7 @@ from contextlib import suppress
 
 from ast_grep_py import SgNode
 
-from clinic.analyzers.typescript.compiler import installed
-from clinic.code.projects import package_name
+from clinic.code.projects import installed, package_name
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
 from clinic.fixers.typescript.modules import Modules, modules_of, stem_of
