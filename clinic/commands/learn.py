@@ -7,6 +7,7 @@ examples:
 """
 
 import argparse
+import sys
 
 from clinic.commands.shared import dollars
 from clinic.errors import ClinicError
@@ -14,6 +15,7 @@ from clinic.learn import lessons, shelf
 from clinic.learn.learner import learn
 from clinic.learn.store import mark_seen
 from clinic.report.progress import progress
+from clinic.report.words import printable
 from clinic.session import open_session
 from clinic.workspace.project import open_project
 
@@ -48,8 +50,8 @@ def run(options: argparse.Namespace) -> int:
         learned = learn(checker, options.commits if options.history else 0, gateway, step)
         for lesson in learned.lessons:
             shelf.write(project.root, shelf.files_for(lesson.candidate, lesson.refusal))
-        mark_seen(project, learned.stored)
-    if gateway:
-        learned.calls, learned.notes = gateway.calls, gateway.notes
+        mark_seen(project, [] if learned.faults else learned.stored)
     print(lessons.FORMATS[options.format](learned))
-    return 0
+    for fault in learned.faults:
+        print(f"clinic: {printable(fault.message)}\n  {fault.cure}", file=sys.stderr)
+    return 2 if learned.faults else 0

@@ -1,6 +1,5 @@
 """A model writes the rule for fixes that anti-unification could not explain, where that is likely to pay."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -31,11 +30,6 @@ SCHEMA = {"type": "object", "properties": FIELDS, "required": list(FIELDS), "add
 Verdict = tuple[Candidate, Refusal | None]
 
 
-def cluster_id(example: Example) -> str:
-    """Their edits differ in shape, so the finding is what these examples share."""
-    return hashlib.sha256(ascii((example.language, example.rule, naming.gist(example))).encode()).hexdigest()[:8]
-
-
 class Buyer:
     def __init__(
         self, gateway: Gateway, judge: Callable[[Candidate], Refusal | None], known: Sequence[Example]
@@ -47,7 +41,7 @@ class Buyer:
         failed = {call.summary for call in self._calls if call.purpose == "learn" and call.verified is False}
         passed = {call.summary for call in self._calls if call.purpose == "learn" and call.verified}
         sendable = (example for example in unexplained if example.rule and not is_private(example.path))
-        for id, examples in clusters(sendable, cluster_id).items():
+        for id, examples in clusters(sendable, naming.finding_cluster).items():
             if id not in done and id not in failed - passed and (verdict := self._one(id, examples)):
                 yield verdict
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clinic import process
+from clinic.languages import language_of
 from clinic.learn import probes
 from clinic.learn.cases import SUFFIX, records
 from clinic.learn.store import Example
@@ -27,6 +28,7 @@ ORDINARY = {
     "typescript": "import { zq } from 'zq';\n\nexport function zr(zs: Zs, zt: Zt): Zu {\n  const zu = zq.zv(zs);\n"
     "  if (zu) {\n    zw(zu, zt.zx, zs[zt]);\n  }\n  zw(zs);\n  zs.zv();\n  return zw();\n}\n",
 }
+KINDS = {kind.value: kind for kind in Kind}
 ADDRESS = r"\b[a-z]+://[\w.@:-]+|\b\d{1,3}(?:\.\d{1,3}){3}\b"
 
 
@@ -77,7 +79,7 @@ def is_guarded_by_lint(examples: Sequence[Example]) -> bool:
 
 def ordinary_matches(rules: Sequence[Rule], book: Book = NO_RULES) -> dict[Rule, str]:
     texts = {f"a{suffix}": ORDINARY.get(name, ORDINARY["typescript"]) for name, suffix in SUFFIX.items()}
-    return {match.rule: texts[match.path][match.start : match.end] for match in scan(rules, texts, book).matches}
+    return {match.rule: match.text for match in scan(rules, texts, book).matches}
 
 
 def _private(candidate: Candidate) -> Iterator[Refusal]:
@@ -120,8 +122,8 @@ def _rewrites(candidate: Candidate, firsts: dict[str, Match]) -> Iterator[Refusa
             yield Refusal("parses", "its rewrite does not parse", shown)
         if len(matches) >= count:
             yield Refusal("settles", "it matches its own output", shown)
-        if rule.meta.answers and rule.grammar in SUFFIX and (reason := _cheat(candidate, case, firsts[case])):
-            yield Refusal("honest", reason, shown)
+        if not candidate.examples:
+            yield from _cheats(firsts[case], case, Kind.LINT)
     for failure in probes.failures(rule, list(results), book):
         probe, shown = failure.probe, _shown(failure.probe.text, failure.result)
         if probe.kind == "effect":
@@ -136,17 +138,19 @@ class _Nothing:
         return {}
 
 
-def _cheat(candidate: Candidate, case: str, match: Match) -> str | None:
-    assert match.edit
-    example = next(iter(candidate.examples), None)
-    kind = Kind(example.kind) if example and example.kind in list(Kind) else Kind.LINT
-    finding = Finding("", candidate.rule.meta.answers[0], kind, "", match.path, match.start, match.end, 1, 1, case)
-    before = Snapshot({}, _Nothing()).with_files({match.path: case.encode()})
-    return cheat(Fix((finding,), (match.edit,), candidate.rule.id, "", "rule"), before, before.apply([match.edit]))
+def _cheats(match: Match, code: str, kind: Kind) -> Iterator[Refusal]:
+    rule, edit = match.rule, match.edit
+    if rule.meta.answers and edit and language_of(match.path):
+        finding = Finding("", rule.meta.answers[0], kind, "", match.path, match.start, match.end, 1, 1, code)
+        before = Snapshot({}, _Nothing()).with_files({match.path: code.encode()})
+        if reason := cheat(Fix((finding,), (edit,), rule.id, "", "rule"), before, before.apply([edit])):
+            yield Refusal("honest", reason, _shown(code, splice(code, [edit])))
 
 
 def _real_fixes(candidate: Candidate, known: Sequence[Example]) -> Iterator[Refusal]:
     [record] = records([candidate.rule], list(dict.fromkeys([*candidate.examples, *known])), candidate.book)
+    for example in (example for example in candidate.examples[: probes.MOST_CASES] if example in record.reproduced):
+        yield from _cheats(record.reproduced[example], example.before, KINDS.get(example.kind, Kind.LINT))
     for example, result in record.contradicted.items():
         reason = f"a real fix in {example.path} differs from its rewrite"
         yield Refusal("reproduces", reason, f"{_shown(example.before, result)}\n  but was fixed as\n{example.after}")

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import pairwise, product
 from string import ascii_uppercase
 
 from clinic.learn.shapes import DERIVATIONS
-from clinic.learn.trees import ARGUMENTS, BLOCKS, CALLS, CLOSERS, MEMBERS, Tokens, Tree
+from clinic.learn.trees import ARGUMENTS, BLOCKS, CALLS, COMPREHENSIONS, MEMBERS, Tokens, Tree
+from clinic.rulebook.layout import CLOSERS
 
 COLLECTIONS = ("list", "set", "tuple", "dictionary", "array", "object")
 LISTS = (*ARGUMENTS, *COLLECTIONS, "subscript", "parameters", "formal_parameters", "type_arguments")
@@ -43,8 +44,9 @@ class Draft:
     fix: str
     holes: list[Hole]
     used: list[Hole]  # By the rewrite.
-    fixed: list[Tree] = field(default_factory=list)  # The pattern's own tokens.
-    written: list[Tree] = field(default_factory=list)  # The rewrite's own tokens.
+    fixed: list[Tree]  # The pattern's own tokens.
+    written: list[Tree]  # The rewrite's own tokens.
+    becomes_statement: bool
 
 
 class Unlike(Exception):
@@ -58,7 +60,7 @@ def generalise(pairs: Sequence[tuple[Tree, Tree]], constants: Container[str] | N
     """
     pairs = sorted(pairs, key=lambda pair: (not pair[0].children, (pair[0].text + pair[1].text).count("\n")))
     olds, news = [old for old, _ in pairs], [new for _, new in pairs]
-    unifier = Unifier(news, constants, lead)
+    unifier = Unifier(olds, news, constants, lead)
     try:
         pattern = unifier.node(olds, is_root=True)
         fix = _template(news, unifier.holes)
@@ -72,26 +74,37 @@ def generalise(pairs: Sequence[tuple[Tree, Tree]], constants: Container[str] | N
     fixed, written = own(pattern, olds[0]), own(fix, news[0])
     if any(re.search(r"\$[A-Z_$]", leaf.text) for leaf in (*fixed, *written)):
         return None
+    # A member's name that becomes a variable needs an import, which differs from one place to the next.
+    labels = {leaf.start for leaf in news[0].leaves if leaf.is_label}
+    moved = ((piece.value, piece.start) for piece in fix if isinstance(piece.value, Hole) and not piece.value.is_run)
+    if any(hole.nodes[0][0].is_label and start not in labels for hole, start in moved):
+        return None
     used = [piece.value for piece in fix if isinstance(piece.value, Hole)]
-    return Draft(olds[0].kind, _text(pattern, olds[0]), _text(fix, news[0]), unifier.holes, used, fixed, written)
+    texts = _text(pattern, olds[0]), _text(fix, news[0])
+    becomes_statement = "assignment" in news[0].kind and "assignment" not in olds[0].kind
+    return Draft(olds[0].kind, *texts, unifier.holes, used, fixed, written, becomes_statement)
 
 
 class Unifier:
-    def __init__(self, news: list[Tree], constants: Container[str] | None, lead: int) -> None:
-        self._kept = [{node.tokens for node in new.walk()} for new in news]
-        self._constants, self._lead = constants, lead
+    def __init__(self, olds: list[Tree], news: list[Tree], constants: Container[str] | None, lead: int) -> None:
+        self._kept = [new.subtrees for new in news]
+        self._contents = [new.all_contents for new in news]
+        self._root, self._constants, self._lead = olds[0], constants, lead
         self.holes: list[Hole] = []
 
     def node(self, nodes: list[Tree], is_root: bool = False) -> list[Piece]:
         first, carried = nodes[0], self._is_carried(nodes)
         alike = all(node.kind == first.kind for node in nodes)
         same = all(node.tokens == first.tokens for node in nodes)
-        if not first.children and same and not (carried and self._is_local(first) and not is_root):
+        if not first.children and same and (is_root or not self._is_local(first)):
             return [Piece(first.text, first.start, first.end)]
         if not all(node.named for node in nodes):
             raise Unlike
         whole = not is_root and carried and not self._must_open(nodes)
-        if whole and (not same or first.kind in BLOCKS or any(map(self._is_local, first.leaves))):
+        if self._is_rebracketed(nodes) and not is_root and first.kind in COMPREHENSIONS and alike:
+            if first.parent is self._root or not _is_sole_argument(first):
+                return [self._hole([[node] for node in nodes])]
+        elif whole and (not same or first.kind in BLOCKS or any(map(self._is_local, first.leaves))):
             return [self._hole([[node] for node in nodes])]
         if alike and all(node.children for node in nodes):
             known = len(self.holes)
@@ -115,9 +128,7 @@ class Unifier:
         first = nodes[0]
         if any(node.kind != first.kind for node in nodes):
             return False
-        if first.kind in UNCAPTURABLE or (
-            first.kind == "generator_expression" and first.parent and first.parent.kind == "call"
-        ):
+        if first.kind in UNCAPTURABLE or _is_sole_argument(first):
             return True
         if first.kind in MEMBERS and first.is_callee:
             return len({node.tokens[-1] for node in nodes}) == 1
@@ -126,18 +137,22 @@ class Unifier:
     def _children(self, nodes: list[Tree]) -> list[Piece]:
         rows = [node.children for node in nodes]
         uneven = any(len(row) != len(rows[0]) for row in rows)
-        whole_list = nodes[0].kind in COLLECTIONS or (nodes[0].kind in ARGUMENTS and self._is_carried(nodes))
-        if nodes[0].kind in LISTS and (uneven or (whole_list and self._is_run(rows))):
+        whole_list = nodes[0].kind in COLLECTIONS or (nodes[0].kind in ARGUMENTS and self._keeps_call(nodes))
+        if nodes[0].kind in LISTS and (
+            uneven or (whole_list and self._is_rebracketed(nodes) and len({node.tokens for node in nodes}) > 1)
+        ):
             return self._with_run(rows)
         if uneven:
             raise Unlike
         return self._columns(rows)
 
-    def _is_run(self, rows: list[list[Tree]]) -> bool:
-        """Whether all the items are carried over together, and are not the same every time."""
-        inner = [sum((item.tokens for item in row[1:-1]), ()) for row in rows]
-        between = ({tokens[1:-1] for tokens in kept} for kept in self._kept)
-        return len(set(inner)) > 1 and all(tokens in kept for tokens, kept in zip(inner, between, strict=True))
+    def _is_rebracketed(self, nodes: list[Tree]) -> bool:
+        """Whether all that is between the brackets is carried over together."""
+        return all(node.contents in kept for node, kept in zip(nodes, self._contents, strict=True))
+
+    def _keeps_call(self, arguments: list[Tree]) -> bool:
+        """Whether the edit is about what is called, and so holds for any arguments."""
+        return arguments[0].parent is self._root and self._is_carried(arguments)
 
     def _columns(self, rows: list[list[Tree]]) -> list[Piece]:
         return [piece for column in zip(*rows, strict=True) for piece in self.node(list(column))]
@@ -171,6 +186,11 @@ class Unifier:
         return Piece(hole, nodes[0][0].start, nodes[0][-1].end) if nodes[0] else Piece(hole, at, at)
 
 
+def _is_sole_argument(node: Tree) -> bool:
+    """Such a generator shares its parentheses with the call."""
+    return node.kind == "generator_expression" and node.parent is not None and node.parent.kind == "call"
+
+
 def _template(news: list[Tree], holes: list[Hole]) -> list[Piece]:
     """Spell every result at once, from the holes' values and the tokens on which all agree."""
     rows, leaves = [new.tokens for new in news], news[0].leaves
@@ -200,11 +220,11 @@ def _template(news: list[Tree], holes: list[Hole]) -> list[Piece]:
 
 def _derived(holes: list[Hole]) -> list[Hole]:
     made = []
-    for hole in (hole for hole in holes if not hole.is_run and all(len(value) == 1 for value in hole.values)):
-        for name, (derive, _) in DERIVATIONS.items():
-            values: list[Tokens] = [(derive(value[0]),) for value in hole.values]
-            if all(value != source for value, source in zip(values, hole.values, strict=True)):
-                made.append(Hole(f"{hole.name}_{name}", values, hole.nodes, made_from=(hole, name)))
+    for hole, (name, derivation) in product((hole for hole in holes if not hole.is_run), DERIVATIONS.items()):
+        results = [derivation.derive(node) for [node] in hole.nodes]
+        if all(results):
+            values = [result if isinstance(result, tuple) else (result,) for result in filter(None, results)]
+            made.append(Hole(f"{hole.name}_{name}", values, hole.nodes, made_from=(hole, name)))
     return made
 
 

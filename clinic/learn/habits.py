@@ -1,33 +1,100 @@
 """Which repeated edits in history are the project's habits. No finding guards their rules, so the bar is higher."""
 
+import re
 from collections.abc import Sequence
 
+from clinic.languages import language_of
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import Candidate, Refusal
+from clinic.learn.generalise import Draft
 from clinic.learn.replay import Replay
 from clinic.learn.shapes import sites
 from clinic.learn.store import Example
 from clinic.learn.trees import LITERALS, Tree
 from clinic.rulebook.engine import scan
-from clinic.rulebook.imports import GLOBALS
+from clinic.rulebook.imports import GLOBALS, imported
 from clinic.source import Source
 from clinic.workspace.git import Git
+from clinic.workspace.snapshot import Snapshot
+
+VALUES = (*LITERALS, "true", "false", "none", "null", "undefined")
+RESPELT = ("comparison_operator", "not_operator", "binary_expression", "unary_expression")
+# A name of several words. `$A.text` could be any object's, while `$A.assertEquals` is one library's.
+DISTINCT = re.compile(r"[a-z](_[a-z]|[A-Z])|^\w{9}")
 
 
-def may_recur(example: Example) -> bool:
-    """Whether the edit could mean the same elsewhere: it brings in no local name and no value of its own."""
+def drafted(examples: Sequence[Example], done: set[str], replay: Replay) -> list[Candidate]:
+    found = list(candidates(list(filter(_may_recur, examples)), done, Habits(replay.snapshot).hold))
+    replay.search([candidate.rule for candidate in found])
+    return found
+
+
+def _may_recur(example: Example) -> bool:
+    """Whether the edit could mean the same elsewhere. It brings in no local name, and no value but for a keyword."""
     old, new = sites(example)[0]
     added = [leaf for leaf in new.leaves if leaf.text not in old.tokens]
-    changed = added + [leaf for leaf in old.leaves if leaf.text not in new.tokens]
-    if any(leaf.kind in LITERALS for leaf in added) and not any(
-        leaf.kind in LITERALS for leaf in changed if leaf not in added
-    ):
+    if any(leaf.kind in VALUES for leaf in added) and not any(leaf.is_label for leaf in added):
         return False
-    return not any(_is_local(leaf, example) for leaf in added)
+    changed = added + [leaf for leaf in old.leaves if leaf.text not in new.tokens]
+    if any(leaf.parent and leaf.parent.kind == "predefined_type" for leaf in changed):  # Right only for some values.
+        return False
+    formatted = [[token for token in side.tokens if token not in "(),;"] for side in (old, new)]
+    return formatted[0] != formatted[1] and not any(_is_local(leaf, [example]) for leaf in added)
 
 
-def _is_local(leaf: Tree, example: Example) -> bool:
-    return leaf.is_variable and leaf.text not in GLOBALS[example.language] and leaf.text not in example.imports
+def _is_local(leaf: Tree, examples: Sequence[Example]) -> bool:
+    known = leaf.text in GLOBALS[examples[0].language] or any(leaf.text in example.imports for example in examples)
+    return leaf.is_variable and not known
+
+
+class Habits:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        snapshot.load(paths := list(filter(language_of, snapshot.files)))
+        self._verdicts: dict[tuple[str, str], bool] = {}
+        self._texts = {path: snapshot.text(path) for path in paths}
+
+    def hold(self, draft: Draft, examples: Sequence[Example]) -> bool:
+        if len({(example.commit, example.path) for example in examples}) < 2:
+            return False
+        if (key := (draft.pattern, draft.fix)) not in self._verdicts:
+            self._verdicts[key] = self._is_anchored(draft, examples) and self._is_current(draft, examples)
+        return self._verdicts[key]
+
+    def _is_anchored(self, draft: Draft, examples: Sequence[Example]) -> bool:
+        """Whether the pattern says by itself what code it is about, without knowing any type."""
+        if any(_is_local(leaf, examples) and leaf.text not in ("self", "this") for leaf in draft.fixed):
+            return False
+        if any(leaf.is_variable and not _is_local(leaf, examples) for leaf in draft.fixed):
+            return True
+        old, new = ({leaf.text for leaf in leaves if leaf.named} for leaves in (draft.fixed, draft.written))
+        if old == new:  # Only operators and keywords change, as in `not a in b`.
+            return draft.kind in RESPELT and all(hole in draft.used for hole in draft.holes)
+        labels = [leaf.text for leaf in draft.fixed if leaf.is_label and DISTINCT.search(leaf.text)]
+        return any(not self._defines(label) for label in labels)
+
+    def _defines(self, name: str) -> bool:
+        """A member of the project's own may be renamed in one class and kept in another."""
+        definition = re.compile(rf"(?m)^[ \t]*+(?:[a-z]+ )*{re.escape(name)}\s*[(:=<?]|\.{re.escape(name)} =[^=]")
+        return any(name in text and definition.search(text) for text in self._texts.values())
+
+    def _is_current(self, draft: Draft, examples: Sequence[Example]) -> bool:
+        """Whether the project still writes what the rewrite does, with the same imports."""
+        words = [leaf.text for leaf in draft.written if leaf.named]
+        needed = {name: statement for one in examples for name, statement in one.imports.items() if name in words}
+        spellings = [re.compile(_spelling(part)) for part in re.split(r"\$+[A-Z]\w*", draft.fix) if part.strip()]
+        return any(
+            all(spelling.search(text) for spelling in spellings)
+            and (not needed or needed.items() <= imported(path, text, self._snapshot.files).items())
+            for path, text in self._texts.items()
+            if language_of(path) == examples[0].language and all(word in text for word in words)
+        )
+
+
+def _spelling(code: str) -> str:
+    """Finds the code in any layout."""
+    tokens = re.findall(r"\w+|\S", code)
+    return r"\s*".join(rf"\b{token}\b" if token.isidentifier() else re.escape(token) for token in tokens)
 
 
 def left_alone(candidate: Candidate, replay: Replay, git: Git) -> Refusal | None:
@@ -46,9 +113,3 @@ def left_alone(candidate: Candidate, replay: Replay, git: Git) -> Refusal | None
         reason = f"the project still writes it this way, in {len(now)} places"
         return Refusal("left-alone", reason, replay.shown(now[0].path, now[0].start))
     return None
-
-
-def drafted(examples: Sequence[Example], done: set[str], replay: Replay) -> list[Candidate]:
-    found = list(candidates(list(filter(may_recur, examples)), done))
-    replay.search([candidate.rule for candidate in found])
-    return found

@@ -107,5 +107,5 @@ def _keys(old: list[str], new: list[str]) -> Iterator[Hashable]:
         yield words[0], words[1]
     if not added:  # What is dropped may differ each time, as in `super(A, self)`.
         at = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), len(new))
-        if at > 1 and old[at - 1] == "(":
+        if 1 < at < len(old) and old[at - 1] == "(":
             yield old[at - 2]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from clinic.analyzers.checker import Checker
+from clinic.errors import ClinicError
 from clinic.learn import habits, history
 from clinic.learn.cases import records
 from clinic.learn.drafting import candidates
@@ -34,6 +35,7 @@ class Learned:
     covered: int = 0  # Examples that a rule already explained.
     waiting: int = 0  # Stored examples that no rule explains yet.
     lessons: list[Lesson] = field(default_factory=list)
+    faults: list[ClinicError] = field(default_factory=list)  # Rules that could not be judged, and wait.
     calls: Sequence[Call] = ()
     notes: Sequence[str] = ()
 
@@ -68,15 +70,22 @@ def learn(
     drafted = list(candidates([one for one in left if one.rule], done))
     drafted += habits.drafted([one for one in left if not one.rule], done, replay)
     for candidate in drafted:
-        keep(candidate, gate(candidate))
+        try:
+            keep(candidate, gate(candidate))
+        except ClinicError as error:
+            learned.faults.append(error)
     left = _unexplained([one.candidate.rule for one in learned.lessons if not one.refusal], [e for e in left if e.rule])
     if gateway:
         from clinic.learn.buying import Buyer
 
         step("Asking a model")
-        for candidate, refusal in Buyer(gateway, gate, known).buy([e for e in left if e.shape not in done], done):
-            keep(candidate, refusal)
-            left = left if refusal else _unexplained([candidate.rule], left)
+        try:
+            for candidate, refusal in Buyer(gateway, gate, known).buy([e for e in left if e.shape not in done], done):
+                keep(candidate, refusal)
+                left = left if refusal else _unexplained([candidate.rule], left)
+        except ClinicError as error:  # The reply is cached, so it is not paid for again.
+            learned.faults.append(error)
+        learned.calls, learned.notes = gateway.calls, gateway.notes
     learned.waiting = len(left)
     return learned
 

@@ -1,5 +1,6 @@
 """A learned rule's id and message, the findings that it answers, and the record of where it came from."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -22,9 +23,10 @@ def safe_id(text: str) -> str:
     return f"rule-{id}".strip("-") if re.fullmatch(f"{DEVICES}|", id) else id
 
 
-def gist(example: Example) -> str:
-    """The finding's message without the names in it."""
-    return QUOTED.sub("…", example.message.partition("\n")[0])
+def finding_cluster(example: Example) -> str:
+    """The id of a cluster whose edits differ in shape, and share only their finding, without the names in it."""
+    gist = QUOTED.sub("", example.message.partition("\n")[0])
+    return hashlib.sha256(ascii((example.language, example.rule, gist)).encode()).hexdigest()[:8]
 
 
 def message_pattern(examples: Sequence[Example], holes: Sequence["Hole"] = ()) -> str:

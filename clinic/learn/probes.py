@@ -9,8 +9,9 @@ from clinic.records import Edit
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, scan
 from clinic.rulebook.grammars import SUFFIXES
+from clinic.rulebook.layout import within
 from clinic.rulebook.rule import Rule
-from clinic.rulebook.splicing import REGROUPED, broken_nodes, is_python, parse_as, spliced, within
+from clinic.rulebook.splicing import REGROUPED, broken_nodes, is_python, parse_as, spliced
 from clinic.source import splice
 
 SHARED = ["zq + zr", "zq * zr", "zq ** zr", "zq | zr", "zq & zr", "zq == zr", "zq < zr", "-zq", "await zq"]
@@ -77,7 +78,7 @@ def _probes(case: str, match: Match) -> Iterator[Probe]:
     for name, run in match.runs.items():
         if run:
             yield Probe("effect", splice(case, [Edit("", run[0][0], run[-1][1], EFFECT)]), match.start, name, EFFECT)
-    code = case[match.start : match.end]
+    code = match.text
     for place in PLACES[family]:
         text = splice(case, [Edit("", match.start, match.end, place.replace("@", code))])
         yield Probe("place", text, match.start + place.index("@"), value=code)
@@ -91,7 +92,7 @@ def _parses(grammar: str, probe: Probe, case: str) -> bool:
 
 def _is_expected(probe: Probe, match: Match) -> bool:
     if probe.kind == "place":
-        return (match.start, probe.text[match.start : match.end]) == (probe.start, probe.value)
+        return (match.start, match.text) == (probe.start, probe.value)
     run = match.runs.get(probe.capture) or [(0, 0)]
     start, end = match.captures.get(probe.capture, run[0])
     return match.start == probe.start and probe.text[start:end].rstrip(";") == probe.value

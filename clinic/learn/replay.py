@@ -3,19 +3,18 @@
 from functools import cached_property
 
 from clinic.analyzers.checker import Checker
+from clinic.errors import ClinicError
 from clinic.fixers import rules
 from clinic.fixers.lane import LocalLane
 from clinic.fixers.protocol import Context
 from clinic.learn.gate import Refusal
-from clinic.records import Finding, Fix
+from clinic.records import Fix
 from clinic.rulebook.book import project_book
 from clinic.rulebook.engine import Match, grammars
 from clinic.rulebook.rule import Rule
 from clinic.verify.survey import reportable
 from clinic.verify.verifier import Verifier
 from clinic.workspace.listing import OVERSIZED
-
-HARMS = ("it causes", "it cannot be verified")
 
 
 class Replay:
@@ -49,12 +48,17 @@ class Replay:
         return self._matches[rule]
 
     def judge(self, rule: Rule) -> Refusal | None:
+        """Raises ClinicError where the analyzers cannot run, which says nothing about the rule."""
         matches = self.matches(rule)
         self.sites[rule] = len(matches)
         if not (matches and rule.rewrites):
             return None
+        results = self._checker.check(self.snapshot, {match.path for match in matches})
+        if fault := next((fault for fault in results.faults if not fault.partial), None):
+            raise ClinicError(f"{rule.id} could not be replayed: {fault.message}", fault.cure)
         if rule.meta.answers:
-            asked = (finding for finding in self._findings({match.path for match in matches}) if rule.answers(finding))
+            shown = reportable(self._checker.workspace.project.settings, results.findings)
+            asked = (finding for finding in shown if rules.is_answerable(finding) and rule.answers(finding))
             answers = (rules.answer(self._context, f, (m for m in matches if m.path == f.path)) for f in asked)
             fixes = [fix for fix in answers if isinstance(fix, Fix)]
         else:
@@ -67,7 +71,7 @@ class Replay:
         if rule.meta.answers:
             self.sites[rule] = len(verifier.accepted.fixes) if verifier.accepted else 0
         for rejected in verifier.rejected:
-            if rejected.reason.startswith(HARMS) or not rule.meta.answers:
+            if "is still reported" not in rejected.reason:
                 edit = rejected.fix.edits[0]
                 return Refusal(
                     "replay", f"replayed over the repository, {rejected.reason}", self.shown(edit.path, edit.start)
@@ -82,7 +86,3 @@ class Replay:
     @cached_property
     def _lane(self) -> LocalLane:
         return LocalLane(self._checker)
-
-    def _findings(self, paths: set[str]) -> list[Finding]:
-        found = self._checker.check(self.snapshot, paths).findings
-        return list(filter(rules.is_answerable, reportable(self._checker.workspace.project.settings, found)))

@@ -4,16 +4,43 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from clinic.code.syntax import grammar
 from clinic.learn.store import ENOUGH, Example
-from clinic.learn.trees import ARGUMENTS, LITERALS, Tokens, Tree, descent, tree_of
+from clinic.learn.trees import ARGUMENTS, COMPREHENSIONS, LITERALS, Tokens, Tree, descent, tree_of
 
-# How a token of a rewrite can follow from a captured one: in Python, and as ast-grep's `transform`.
-DERIVATIONS: dict[str, tuple[Callable[[str], str], dict[str, dict[str, object]]]] = {
-    "TEXT": (lambda text: text[1:-1] if text[:1] in "\"'" else text, {"substring": {"startChar": 1, "endChar": -1}}),
-    "PLAIN": (lambda text: text[1:] if re.match("[a-zA-Z][\"']", text) else text, {"substring": {"startChar": 1}}),
-    "LOWER": (lambda text: text.lower() if text.isidentifier() else text, {"convert": {"toCase": "lowerCase"}}),
+
+class Derivation(NamedTuple):
+    """How tokens of a rewrite can follow from captured ones."""
+
+    derive: Callable[[Tree], str | Tokens | None]
+    transform: str  # The same in ast-grep's words, with the options that follow.
+    options: dict[str, object]
+
+
+def _unquoted(node: Tree) -> str | None:
+    return node.text[1:-1] if node.kind == "string" and re.fullmatch(r"['\"]\w+['\"]", node.text) else None
+
+
+def _unprefixed(node: Tree) -> str | None:
+    return node.text[1:] if not node.children and re.match(r"[a-zA-Z]['\"]", node.text) else None
+
+
+def _lowered(node: Tree) -> str | None:
+    return node.text.lower() if node.text.isidentifier() and not node.text.islower() else None
+
+
+def _contents(node: Tree) -> Tokens | None:
+    return node.contents if node.kind in COMPREHENSIONS else None
+
+
+ENDS_CUT: dict[str, object] = {"startChar": 1, "endChar": -1}
+DERIVATIONS = {
+    "TEXT": Derivation(_unquoted, "substring", ENDS_CUT),
+    "PLAIN": Derivation(_unprefixed, "substring", {"startChar": 1}),
+    "LOWER": Derivation(_lowered, "convert", {"toCase": "lowerCase"}),
+    "INNER": Derivation(_contents, "substring", ENDS_CUT),
 }
 
 
@@ -27,17 +54,20 @@ def shape_of(example: Example, exact: bool = False) -> str:
     """An `exact` shape also holds the constants that the edit carries over, and the arguments that it drops."""
     old, new = sites(example)[0]
     shared = {node.tokens for node in old.walk() if node.named} & {node.tokens for node in new.walk() if node.named}
+    contents = old.all_contents & new.all_contents
     derived = {
         token: name
-        for name, (derive, _) in DERIVATIONS.items()
-        for source in old.tokens
-        if not exact and derive(source) in new.tokens and derive(source) not in old.tokens
-        for token in (source, derive(source))
+        for name, derivation in DERIVATIONS.items()
+        for leaf in old.leaves
+        if not exact and (made := derivation.derive(leaf)) in new.tokens and made not in old.tokens
+        for token in (leaf.text, made)
     }
 
     def skeleton(node: Tree, dropping: bool) -> Iterator[str]:
         if node.named and node.tokens in shared:
             yield "_"
+        elif node.contents in contents and len(node.parts) > 1:
+            yield from (node.tokens[0], "_", node.tokens[-1])
         elif dropping and node.parent and node is not old and node.parent.kind in ARGUMENTS and node.is_variable:
             yield "?"
         elif node.children:

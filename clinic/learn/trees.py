@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code.syntax import span
+from clinic.rulebook.layout import CLOSERS, OPENERS
 from clinic.rulebook.splicing import parse_as
 
 Tokens = tuple[str, ...]
@@ -16,7 +17,7 @@ CALLS = ("call", "call_expression", "new_expression")
 MEMBERS = ("attribute", "member_expression")
 STRINGS = ("string", "template_string", "regex", "jsx_text")
 LITERALS = (*STRINGS, "string_content", "string_fragment", "integer", "float", "number")
-CLOSERS = (")", "]", "}")
+COMPREHENSIONS = ("list_comprehension", "set_comprehension", "generator_expression")
 
 
 @dataclass(eq=False)
@@ -45,10 +46,25 @@ class Tree:
     def parts(self) -> list["Tree"]:
         return [child for child in self.children if child.named]
 
+    @property
+    def contents(self) -> Tokens:
+        """The tokens between its brackets, if it has brackets at both ends."""
+        bracketed = len(self.children) > 2 and self.children[0].kind in OPENERS and self.children[-1].kind in CLOSERS
+        return self.tokens[1:-1] if bracketed else ()
+
+    @cached_property
+    def subtrees(self) -> set[Tokens]:
+        return {node.tokens for node in self.walk()}
+
+    @cached_property
+    def all_contents(self) -> set[Tokens]:
+        return {node.contents for node in self.walk()} - {()}
+
     def walk(self) -> Iterator["Tree"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.children)
 
     def holds(self, start: int, end: int) -> bool:
         return self.start <= start and end <= self.end
@@ -72,7 +88,7 @@ class Tree:
         return self.parent is not None and self.parent.kind in CALLS and self is self.parent.parts[0]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def tree_of(grammar: str, text: str) -> Tree:
     return _built(parse_as(grammar, text), text)
 

@@ -25,6 +25,7 @@ class Match:
     path: str
     start: int
     end: int
+    text: str
     message: str
     severity: str
     edit: Edit | None
@@ -35,7 +36,7 @@ class Match:
         """Whether a finding with this span is about the matched code."""
         holds = self.start <= start and end <= self.end
         if self.rule.meta.answers:
-            return holds or (start <= self.start and self.end <= end)
+            return holds or (start <= self.start and self.end <= end and not self.text.isidentifier())
         captured = (*self.captures.values(), *((run[0][0], run[-1][1]) for run in self.runs.values() if run))
         return holds and not any(first <= start and end <= last for first, last in captured)
 
@@ -162,4 +163,4 @@ def _match(rule: Rule, grammar: str, path: str, text: str, row: Any) -> Match:
         if name != "secondary"
     }
     where = span(row["range"]["byteOffset"])
-    return Match(rule, grammar, path, *where, row["message"], row["severity"], edit, captures, runs)
+    return Match(rule, grammar, path, *where, row["text"], row["message"], row["severity"], edit, captures, runs)

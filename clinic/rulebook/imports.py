@@ -60,8 +60,7 @@ def needed(context: Context, match: Match) -> list[Edit] | str:
     language = language_of(match.path)
     if not language:
         return "needs an import, which clinic cannot write in this language" if match.rule.meta.imports else []
-    code = context.snapshot.text(match.path)[match.start : match.end]
-    brought = set(NAME.findall(str(match.rule.document["fix"]))) - set(NAME.findall(code))
+    brought = set(NAME.findall(str(match.rule.document["fix"]))) - set(NAME.findall(match.text))
     write = _python if language == "python" else _script
     return write(context, match, sorted(brought & GLOBALS[language]))
 
