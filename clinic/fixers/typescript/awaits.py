@@ -24,7 +24,8 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     if loop and finding.rule == "TS2488" and re.match(r"Type 'Async(Generator|Itera)", finding.message):
         edit = tree.insert(path, tree.end(loop.children()[0]), " await")
         return Fix((finding,), (edit,), "missing-await", "it yields promises") if _can_await(loop) else None
-    if finding.rule == "TS2850" and (using := re.search(r"\busing \w+ = $", finding.code[: finding.col - 1])):
+    using = re.search(r"\busing \w+ = $", finding.code[: finding.col - 1])
+    if using and (finding.rule == "TS2850" or "'await using'" in finding.message):
         edit = tree.insert(path, finding.start - len(using[0]), "await ")
         return Fix((finding,), (edit,), "missing-await", "its disposal is a promise") if _can_await(node) else None
     subjects = _subjects(finding, node)
@@ -76,7 +77,7 @@ def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:
     subject = tree.bare(subject)
     declared = scopes.declaration_of(path, context.snapshot.text(path), subject)
     if not declared or declared.owner.kind() != "variable_declarator":
-        return subject if subject.kind() in SIMPLE else None
+        return _awaitable(subject)
     uses, owner = declared.uses, declared.owner
     stores = [use.ancestors()[0].field("right") for use in uses if tree.is_assigned(use)]
     if stores:
@@ -87,8 +88,17 @@ def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:
     value = owner.field("value")
     meant = re.search(r"(?i)promise|pending", declared.name + tree.text(owner, "type")) or any(map(_as_promise, uses))
     if value and not meant and owner.field("name") == declared.node and _can_await(value):
-        return tree.bare(value) if tree.bare(value).kind() in SIMPLE else None
+        return _awaitable(value)
     return subject
+
+
+def _awaitable(value: SgNode) -> SgNode | None:
+    """Of a choice between values, the only one that is a call."""
+    value = tree.bare(value)
+    if value.kind() == "ternary_expression" or tree.text(value, "operator") in ("??", "||"):
+        calls = [branch for branch in map(tree.bare, tree.parts(value)[-2:]) if branch.kind() == "call_expression"]
+        return calls[0] if len(calls) == 1 else None
+    return value if value.kind() in SIMPLE else None
 
 
 def _as_promise(use: SgNode) -> bool:

@@ -62,7 +62,8 @@ def moved_module(context: Context, finding: Finding) -> Fix | Doubt | None:
     best = _closest(path, specifier, fitting)
     style = Style(modules, path)
     spell = style.relative if specifier.startswith(".") else lambda one: style.alias(one) or style.relative(one)
-    if len(best) != 1 or not (wanted or _kept_folders(specifier, best[0]) or len(named) == 1):
+    beside = statement.bindings and [posixpath.dirname(one) for one in best] == [posixpath.dirname(path)]
+    if len(best) != 1 or not (wanted or beside or _kept_folders(specifier, best[0]) or len(named) == 1):
         return Doubt("Several modules could be meant.", tuple(map(spell, fitting[:5]))) if fitting else None
     return _rewrite(finding, spell(best[0]), "moved-module", reason)
 

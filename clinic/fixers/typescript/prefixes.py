@@ -77,9 +77,10 @@ def _given_this(context: Context, finding: Finding, usage: Usage) -> Fix | None:
     """A `function` that declares its `this`, or gets one from what it is passed to."""
     path, node = finding.path, tree.node_of(context, finding)
     function, navigator = tree.above(node, *MEMBERS), context.navigator(path)
-    if not (function and navigator and usage.called) or tree.text(function, "name") == usage.name:
+    if not (function and navigator) or tree.text(function, "name") == usage.name:
         return None
-    given = tree.parent_kind(function) == "arguments" or re.match(r"\(\s*this:", tree.text(function, "parameters"))
+    declares = re.match(r"\(\s*this:", tree.text(function, "parameters")) and (usage.called or len(usage.nodes) == 1)
+    given = declares or (usage.called and tree.parent_kind(function) == "arguments")
     if not given or choose(context, usage, packages=False):
         return None
     edit = tree.insert(path, finding.start, "this.")
