@@ -53,7 +53,7 @@ def effect_of(modules: Modules, path: str) -> str | None:
         elif kind == "base":
             harmless = standard or bool(own) or _is_plain_base(modules, path, origin)
         else:
-            harmless = False
+            harmless = kind == "store" and own is not None and origin is None
         if not harmless:
             return line
     return None
@@ -99,14 +99,15 @@ def _run_on_import(block: SgNode) -> Iterator[tuple[SgNode, str]]:
             bases = node.field("superclasses")
             for base in bases.named_children() if bases else ():
                 yield base.field("value") or base, "base"
-        elif kind in ("for_statement", "while_statement", "with_statement") or (
-            kind == "expression_statement" and inner and _acts(inner)
-        ):
+        elif kind in ("for_statement", "while_statement", "with_statement"):
             yield node, "statement"
+        elif kind == "expression_statement" and inner and (action := _action(inner)):
+            yield node, action
 
 
-def _acts(expression: SgNode) -> bool:
+def _action(expression: SgNode) -> str | None:
     if expression.kind() not in ("assignment", "augmented_assignment"):
-        return expression.kind() not in ("string", "concatenated_string", "ellipsis")
-    calls = (scopes.field_text(call, "function") for call in expression.find_all(kind="call"))
-    return bool(re.search(r"[.\[]", scopes.field_text(expression, "left"))) or any(map(REGISTERS.search, calls))
+        return None if expression.kind() in ("string", "concatenated_string", "ellipsis") else "statement"
+    if any(REGISTERS.search(scopes.field_text(call, "function")) for call in expression.find_all(kind="call")):
+        return "statement"
+    return "store" if re.search(r"[.\[]", scopes.field_text(expression, "left")) else None

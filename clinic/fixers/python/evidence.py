@@ -46,7 +46,7 @@ class Candidate:
             -self.votes,
             self.evidence,
             not self.near,
-            self.module.count("."),
+            len(self.module),
         )
 
     def beats(self, other: "Candidate") -> bool:

@@ -102,7 +102,7 @@ def _respelt(modules: Modules, path: str, names: list[Import]) -> dict[str, str]
         for near in spelling.ranked(part[0], {*known, *outside}):
             new = old[: part.start()] + near.name + old[part.end() :]
             # Another package on the index may well have that name.
-            widest = Gap.VARIANT if names[0].name and part.start() else Gap.SLIP
+            widest = Gap.VARIANT if names[0].name and part.start() else Gap.STYLE if is_standard(new) else Gap.SLIP
             if near.gap <= widest and _has_all(modules, path, modules.resolve(path, new), names):
                 found[new] = f"one slip from {new}, which has what is imported"
     return found

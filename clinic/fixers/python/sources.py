@@ -16,7 +16,7 @@ from clinic.fixers.python import scopes
 from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, PLATFORM_MODULES, TYPING_MODULES
 from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import Modules, Target, stem
+from clinic.fixers.python.modules import Modules, Target, is_package, stem
 from clinic.fixers.python.outline import NEVER, Import, outline, scan
 from clinic.fixers.spelling import words
 from clinic.source import Source
@@ -83,8 +83,8 @@ class Search:
         if target.shape == "module":
             known = all(modules.member(target.module, name) for name in self._attributes if name[0] != "_")
             return known and not self._called and bool(self._attributes)
-        if target.shape == "function" and not one.votes:
-            return not self._attributes and (self._called or self._distinct)
+        if target.shape == "function" and not (one.votes and target.module in modules.files):
+            return not self._attributes and (self._called or self._distinct or one.votes > 0)
         if target.shape == "class" and (source := modules.source(target.module)):
             # `datetime.date` is the module's, though the class has a `date` too.
             namesake = target.module == self._name and any(modules.member(target.module, a) for a in self._attributes)
@@ -130,7 +130,12 @@ class Search:
             key, target = modules.resolve(source.path, one.module), modules.target(source.path, one)
             if target and (modules.source(target.module) or not modules.is_own(source.path, one.module)):
                 whole = not one.name or target.module == modules.submodule(source.path, one)
+                if is_package(source.path) and not (one.blocks or one.alias or self._is_within(source.path)):
+                    key = source.path if key.startswith(f"{stem(source.path)}/") else key  # Its public name.
                 yield ((target.module, None, target) if whole else (key, one.name, target)), one
+
+    def _is_within(self, package: str) -> bool:
+        return self._path.startswith(package.rpartition("/")[0])
 
     def _place_of(self, one: Import, key: str) -> Place:
         own, standard = key in self._modules.files, is_standard(key)
@@ -144,7 +149,8 @@ class Search:
     def _defined(self) -> Iterator[Candidate]:
         defining = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{self._name}\b", re.MULTILINE)
         for source in (source for source in self._nearest() if defining.search(source.text)):
-            definition = outline(source).definitions.get(self._name)
+            own = outline(source)  # Beside an import of the name, a definition is only its stand-in.
+            definition = all(one.bound != self._name for one in own.imports) and own.definitions.get(self._name)
             if definition and not source.path.rpartition("/")[2].startswith("test_"):
                 line = source.line(source.position(definition.start)[0])
                 # A logger, a type variable or a script's own state belongs to its file.

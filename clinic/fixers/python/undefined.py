@@ -131,7 +131,7 @@ class Case:
             return True
         if not self._name.islower() or (shape == "module" and self._modules.source(one.target.module)):
             return True
-        if shape in ("function", "class", "unknown") and all(map(scopes.is_called, self.uses)):
+        if (shape != "variable" or one.votes) and all(map(scopes.is_called, self.uses)):
             return not any(bound.binder == "assignment" for bound in self._bound)
         if any(bound.binder not in ("import", "function_definition") for bound in self._bound):
             return False

@@ -25,8 +25,9 @@ CURE = "Remove it by hand, or mark it as wanted with `__all__` or `# noqa: F401`
 def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.UNUSED_IMPORT:
         return None
-    if doubt := not_yet(context, finding):
-        return doubt
+    early = not_yet(context, finding)
+    if early and early.manual:
+        return early
     modules, path = modules_for(context, finding.path), finding.path
     unused = {
         one: other
@@ -41,6 +42,8 @@ def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     staying = [one for one in modules.outline(path).imports if one not in unused and not one.blocks]
     if reason := next(_reasons_to_keep(modules, path, own, staying), None):
         return Doubt(f"{reason}. {CURE}", manual=True)
+    if early:  # Only now, as a model may act on this doubt.
+        return early
     beside = (one for one in unused if one.statement == own.statement)
     going = [one for one in beside if one == own or not any(_reasons_to_keep(modules, path, one, staying))]
     edits = without_items(context, path, going)
