@@ -13,9 +13,9 @@ from clinic.source import splice
 
 WORD = re.compile(r"[\w$]+")
 DIRECTIVE = re.compile(r"^///|@jsx|@internal|@ts-nocheck|^#\s*(type|py\w+|mypy|ty):")
-# Code with one of these declares or loads something beyond its own signature.
-PYTHON_LEAKS = re.compile(r"\b(global|yield|import|setattr|NotImplementedError|pass)\b|\.\.\.")
-SCRIPT_LEAKS = re.compile(r"\b(import|require)\s*\(")
+LOADS = re.compile(r"\b(import|require)\s*\(")
+# What a Python checker reads from a body besides the signature: a generator, a stub, a loaded submodule.
+TRAITS = re.compile(r"\b(?:yield|pass|NotImplementedError)\b|\.\.\.|\bimport\b.*")
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 NAMED = {"function_definition", "class_definition", "function_declaration", "class_declaration"}
 NAMED |= {"interface_declaration", "type_alias_declaration", "enum_declaration"}
@@ -59,7 +59,7 @@ def _exported(statements: list[Statement]) -> list[Statement]:
 
 
 def _declared(node: SgNode) -> str:
-    if SCRIPT_LEAKS.search(text := node.text()) or re.search(r"\bglobal\b|:=|^export\s+default\b", text):
+    if LOADS.search(text := node.text()) or re.search(r"\bglobal\b|:=|^export\s+default\b", text):
         return ""
     node = node.field("declaration") or node.field("definition") or node
     name = node.field("name") if node.kind() in NAMED else None
@@ -77,7 +77,8 @@ def _visible(statement: SgNode, python: bool) -> str:
         if node.kind() == "comment":
             part, stand_in = (None if DIRECTIVE.search(node.text()) else node), ""
         else:
-            part, stand_in = _private_body(node, python), "{}"
+            part = _private_body(node, python)
+            stand_in = _traits(part) if part and python else "{}"
         if part:
             start, end = syntax.span(part)
             hidden.append(Edit("", start - origin, end - origin, stand_in))
@@ -90,12 +91,19 @@ def _visible(statement: SgNode, python: bool) -> str:
 
 
 def _private_body(function: SgNode, python: bool) -> SgNode | None:
-    body, leaks = function.field("body"), PYTHON_LEAKS if python else SCRIPT_LEAKS
-    if not body or not function.field("return_type") or leaks.search(body.text()) or function.find(kind="ERROR"):
+    body = function.field("body")
+    if not body or not function.field("return_type") or function.find(kind="ERROR"):
         return None
-    if python and any(_is_target(node) for node in body.find_all(kind="attribute")):
-        return None
-    return body
+    if python:
+        declares = body.find(kind="global_statement") or any(map(_is_target, body.find_all(kind="attribute")))
+        return None if declares else body
+    return None if LOADS.search(body.text()) else body
+
+
+def _traits(body: SgNode) -> str:
+    code = [node.text() for node in body.named_children() if node.kind() != "comment" and node.text()[0] not in "'\""]
+    traits = sorted(set(TRAITS.findall("\n".join(code))))
+    return repr((traits, bool(body.find(kind="yield")), min(len(code), 2 if traits else 1)))
 
 
 def _is_target(attribute: SgNode) -> bool:

@@ -85,15 +85,20 @@ def match(old: list[Finding], new: list[Finding], before: Snapshot, after: Snaps
             break
         waiting = defaultdict[Hashable, deque[Finding]](deque)
         for finding in old:
-            waiting[finding.source, finding.rule, old_key(finding)].append(finding)
+            waiting[_rule(finding), old_key(finding)].append(finding)
         unmatched = []
         for finding in new:
-            if queue := waiting.get((finding.source, finding.rule, new_key(finding))):
+            if queue := waiting.get((_rule(finding), new_key(finding))):
                 pairs[queue.popleft()] = finding
             else:
                 unmatched.append(finding)
         old, new = [finding for finding in old if finding not in pairs], unmatched
     return pairs
+
+
+def _rule(finding: Finding) -> tuple[str, str]:
+    """TypeScript 5 makes ten spelling suggestions a run, and an undefined name that gets one has another code."""
+    return finding.source, finding.kind if finding.kind is Kind.NAME else finding.rule
 
 
 def _gist(finding: Finding) -> str:
