@@ -44,13 +44,14 @@ def git(folder, *arguments):
 
 
 def small_commits(clone, suffix, named):
-    listing = ("log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s", "--", f"*{suffix}")
+    listing = ("log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s")
+    listing += (*(("--no-walk", *named) if named else ()), "--", f"*{suffix}")
     log = git(clone, *listing).decode(errors="replace")
     for entry in log.split("\0")[1:]:
         title, *rows = filter(None, entry.split("\n"))
         rows = [row.split("\t") for row in rows]
         small = len(rows) == 1 and rows[0][0] != "-" and int(rows[0][0]) + int(rows[0][1]) <= 10
-        if small and (title.startswith(named) if named else re.search(SUBJECT, title[41:])):
+        if small and (named or re.search(SUBJECT, title[41:])):
             yield title[:40], rows[0][2]
 
 

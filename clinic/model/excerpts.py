@@ -84,7 +84,7 @@ def _header(node: SgNode) -> range:
     return range(lines(node).start, lines(before).stop if before else lines(node).start + 1)
 
 
-def enclosing(file: Source, offset: int) -> tuple[set[int], int]:
+def enclosing(file: Source, offset: int, room: int) -> tuple[set[int], int]:
     """The function or statement around an offset, under its owners' headers, and how long it really is."""
     line = file.position(offset)[0]
     chain = _chain(file, offset)
@@ -92,7 +92,7 @@ def enclosing(file: Source, offset: int) -> tuple[set[int], int]:
     if member and _declared(member).kind() in CONTAINERS and size(member) > SCOPE // 2:
         member = next((node for node in chain if _is_member(node)), member)
     shown = {line}
-    if member and size(member) <= SCOPE and not any(node.kind() == "ERROR" for node in chain):
+    if member and size(member) <= room and not any(node.kind() == "ERROR" for node in chain):
         shown |= set(lines(member)) - _docstring(member, line)
     else:
         shown |= window(file, line)

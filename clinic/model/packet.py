@@ -77,7 +77,8 @@ class _Draft:
 
     def add_site(self, finding: Finding) -> None:
         file = self.snapshot.source(finding.path)
-        lines, length = excerpts.enclosing(file, finding.start)
+        # A name that is missing may belong anywhere in its function.
+        lines, length = excerpts.enclosing(file, finding.start, excerpts.SCOPE * (1 + (finding.kind is Kind.NAME)))
         if finding.kind is Kind.SYNTAX:
             lines |= excerpts.window(file, finding.line)
         lines = {line for line in lines if line == finding.line or len(file.line(line)) < LONG_LINE}

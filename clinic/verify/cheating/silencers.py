@@ -49,7 +49,7 @@ def code(change: Change) -> str | None:
     key = _python if change.python else _typescript
     for node in change.fresh(key):
         reason, which = key(node) or ("", "")
-        if which == "broad" or not _mends_one(change, key, reason):
+        if which == "broad" or not (_mends_one(change, key, reason) or _is_incidental(change, node)):
             return reason
     return _hidden_member(change) or _impossible_check(change) or _weakened_annotation(change)
 
@@ -61,6 +61,14 @@ def _mends_one(change: Change, key: Callable[[SgNode], Key], reason: str) -> boo
         finding.kind in (Kind.NAME, Kind.MEMBER, Kind.LINT) for node in old for finding in change.findings_in(node)
     )
     return len(new) <= len(old) and any(named)
+
+
+def _is_incidental(change: Change, node: SgNode) -> bool:
+    """`Event<any>` on a callback's parameter cannot be what gets an undefined name past the checker."""
+    above = [one.kind() for one in node.ancestors()]
+    in_callback = above[4:7:2] == ["formal_parameters", "arguments"]
+    only_names = change.kinds <= {Kind.NAME, Kind.UNUSED, Kind.UNUSED_IMPORT}
+    return node.text() == "any" and above[0] == "type_arguments" and in_callback and only_names
 
 
 def _typescript(node: SgNode) -> Key:

@@ -12,10 +12,12 @@ from clinic.verify.cheating.change import (
     TEXTS,
     Change,
     bare,
+    callee,
     field,
     kind_above,
     names,
     parts,
+    walk,
 )
 
 EXITS = {"return_statement", "raise_statement", "throw_statement", "break_statement", "continue_statement"}
@@ -37,6 +39,7 @@ IDLE = {
     "true",
     "false",
 }
+BRANCH = re.compile(r"^(if|for|while|try|match|switch|conditional|ternary|boolean|optional)_")
 FILLS = (
     r"(\.(append|add|extend|update|push|set|setdefault|insert|unshift)\("
     r"|\[[^\n]*\] ?\S?=[^=]| ?([-+*/|?]{1,2})?=[^=]|\+\+|--)"
@@ -50,6 +53,8 @@ def added(change: Change) -> str | None:
         return "leaves a stub"
     if change.fresh(_does_nothing):
         return "leaves a statement that does nothing"
+    if change.fresh(_endless):
+        return "makes a function that calls itself for ever"
     missing = {
         word
         for finding in change.fix.findings
@@ -96,6 +101,16 @@ def _unfinished(node: SgNode) -> bool:
         return False
     block = node.parent()
     return bool(UNFINISHED.search(node.text()) or (block and kind_above(block) in FUNCTIONS and len(_work(block)) == 1))
+
+
+def _endless(node: SgNode) -> bool:
+    """Such a function has whatever type is wanted, since it never returns."""
+    name = callee(node).removeprefix("self.").removeprefix("this.")
+    owner = next((above for above in node.ancestors() if above.kind() in FUNCTIONS | LAMBDAS), None) if name else None
+    if not owner or name != (field(owner, "name") or field(owner.parent(), "name")):
+        return False
+    method = owner.kind() == "method_definition" or field(owner, "parameters").startswith("(self")
+    return method == (name != callee(node)) and not any(BRANCH.search(part.kind()) for part in walk([owner]))
 
 
 def _does_nothing(node: SgNode) -> bool:
