@@ -1,5 +1,6 @@
 """The gate's last check: the rule, tried in memory on the whole repository."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from clinic.analyzers.checker import Checker
@@ -13,7 +14,7 @@ from clinic.rulebook.book import project_book
 from clinic.rulebook.engine import Match, grammars
 from clinic.rulebook.rule import Rule
 from clinic.verify.survey import reportable
-from clinic.verify.verifier import Verifier
+from clinic.verify.verifier import Edits, Verifier
 from clinic.workspace.listing import OVERSIZED
 
 
@@ -23,7 +24,7 @@ class Replay:
         self.snapshot = checker.workspace.worktree
         self._context = Context(checker.workspace, self.snapshot, {}, checker.navigator)
         self._matches: dict[Rule, list[Match]] = {}
-        self.sites: dict[Rule, int] = {}  # Where each replayed rule has a verified rewrite, or reports.
+        self.sites: dict[Rule, int] = {}  # How many places each replayed rule rewrites or reports.
 
     def search(self, wanted: list[Rule]) -> None:
         """Many rules cost one pass over the files."""
@@ -66,16 +67,17 @@ class Replay:
                 rules.edits_for(self._context, match) for match in matches if rules.is_typed(self._context, match)
             )
             fixes = [Fix((), edits, rule.id, "", "rule") for edits in proposed if not isinstance(edits, str)]
-        verifier = Verifier(self._checker, self.snapshot, self._lane.tidy)
-        verifier.judge(fixes)
-        if rule.meta.answers:
-            self.sites[rule] = len(verifier.accepted.fixes) if verifier.accepted else 0
-        for rejected in verifier.rejected:
-            if "is still reported" not in rejected.reason:
-                edit = rejected.fix.edits[0]
+        by_file = _by_file(fixes)
+        for stage in (by_file[:1], by_file)[: len(by_file)]:  # A bad rule mostly fails at once, and cheaply.
+            verifier = Verifier(self._checker, self.snapshot, self._lane.tidy)
+            verifier.judge(stage)
+            if harm := next((one for one in verifier.rejected if "is still reported" not in one.reason), None):
+                edit = harm.fix.edits[0]
                 return Refusal(
-                    "replay", f"replayed over the repository, {rejected.reason}", self.shown(edit.path, edit.start)
+                    "replay", f"replayed over the repository, {harm.reason}", self.shown(edit.path, edit.start)
                 )
+        if rule.meta.answers:
+            self.sites[rule] = len(fixes)
         return None
 
     def shown(self, path: str, offset: int) -> str:
@@ -86,3 +88,13 @@ class Replay:
     @cached_property
     def _lane(self) -> LocalLane:
         return LocalLane(self._checker)
+
+
+def _by_file(fixes: list[Fix]) -> list[Fix]:
+    """One fix for each file, since the gate need not find out which of its rewrites did the harm."""
+    merged: dict[str, Fix] = {}
+    for fix in filter(Edits(()).admit, fixes):
+        old = merged.get(path := fix.edits[0].path, replace(fix, findings=(), edits=()))
+        edits = tuple(dict.fromkeys(old.edits + fix.edits))
+        merged[path] = replace(old, findings=old.findings + fix.findings, edits=edits)
+    return list(merged.values())

@@ -48,7 +48,7 @@ def _test_paths(rule: Rule) -> tuple[str, str]:
 
 
 def _quarantined_file(candidate: Candidate, refusal: Refusal) -> Files:
-    """One file, which holds the cases too. Of a rule that shows something private, only the refusal is kept."""
+    """One file, which holds the cases too. Of a learned rule that shows something private, only the refusal is kept."""
     rule = candidate.rule
     record: Document = {"check": refusal.check, "reason": _public(refusal.reason)}
     record |= {"counter-example": _public(refusal.counter_example)} if refusal.counter_example else {}
@@ -58,7 +58,16 @@ def _quarantined_file(candidate: Candidate, refusal: Refusal) -> Files:
     else:
         record |= {"valid": candidate.valid, "invalid": candidate.invalid}
     metadata = (document.get("metadata") or {}) | {"quarantine": record}
-    return {f"{QUARANTINE}{stem(rule)}.yml": yaml.dump(document | {"metadata": metadata}).encode()}
+    document = _redacted(document | {"metadata": metadata})
+    return {f"{QUARANTINE}{stem(rule)}.yml": yaml.dump(document).encode()}
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    return (
+        list(map(_redacted, value)) if isinstance(value, list) else redact(value) if isinstance(value, str) else value
+    )
 
 
 def _public(text: str) -> str:
