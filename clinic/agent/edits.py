@@ -58,11 +58,18 @@ def note_before(event: Event, memory: Memory) -> None:
 
 
 def note_after(event: Event, memory: Memory) -> None:
-    """For an edit that no earlier hook saw coming: its result tells what the file held."""
-    original = event.tool_response.get("originalFile") if isinstance(event.tool_response, dict) else None
-    before = None if original is None else original.encode(errors="replace").decode("latin-1")
+    """For an edit that no earlier hook saw coming."""
     for path in touched(event) if event.tool_name != "Bash" else ():
-        memory.pending.setdefault(event.batch, {}).setdefault(path, before)
+        memory.pending.setdefault(event.batch, {}).setdefault(path, _original(event, path))
+
+
+def _original(event: Event, path: str) -> str | None:
+    """What the tool's result says that the file held, or else the file with the edit reversed."""
+    given = event.tool_input
+    text = event.tool_response.get("originalFile") if isinstance(event.tool_response, dict) else None
+    if text is None and given.get("new_string") and os.path.isfile(path):
+        text = Path(path).read_text("utf-8", "replace").replace(given["new_string"], given.get("old_string", ""), 1)
+    return None if text is None else text.encode(errors="replace").decode("latin-1")
 
 
 def take_edits(event: Event, memory: Memory) -> Originals:

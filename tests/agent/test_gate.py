@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from clinic.agent.message import LIMIT
@@ -146,11 +144,13 @@ def test_fixes_that_need_the_projects_tests_wait_for_the_end(agent, repo):
     assert "clinic fixed a.py" in agent.stop()["systemMessage"] and repo.read("runs") == "ran\n"
 
 
-def test_post_tool_use_alone_is_enough(agent, repo, monkeypatch):
+@pytest.mark.parametrize("told", [True, False])
+def test_post_tool_use_alone_is_enough(agent, repo, told):
     before = "# é\ndef old():\n    return json.dumps(1)\n"
     repo.write({"é.py": ("\ufeff" + before + USES_PATH).replace("\n", "\r\n").encode()})
-    call = {"tool_name": "Edit", "tool_input": {"file_path": os.fspath(repo.root / "é.py")}}
-    assert "clinic fixed é.py" in context(agent.send("PostToolUse", **call, tool_response={"originalFile": before}))
+    call = {"tool_name": "Edit", "tool_input": {"file_path": "é.py", "old_string": "", "new_string": USES_PATH}}
+    assert "clinic fixed é.py" in context(
+        agent.send("PostToolUse", **call, tool_response={"originalFile": before} if told else {})
+    )
     assert "import Path\r\n" in repo.read("é.py") and "import json" not in repo.read("é.py")
-    monkeypatch.chdir(repo.root)
     assert repo.clinic("undo").returncode == 0 and "import" not in repo.read("é.py")
