@@ -66,9 +66,11 @@ def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], meth
         store = rf"\b{owner}\.{name}\b *(:[^=\n]+)?=[^=]"
         if re.search(store, method.text()) and not re.search(store, before) and "__init__" in before[:20]:
             return True
-    if not name.islower() or name.startswith("_"):
-        return False
     if all(map(scopes.is_called, uses)):
+        return False
+    if set(re.findall(rf"\b{owner}\.{name}\b(.?)", text)) == {"("}:
+        return True  # Elsewhere it is only ever called, so this may stand for its result.
+    if not name.islower() or name.startswith("_"):
         return False
     if len(uses) == 1 and re.search(rf"\b{owner}\.{name}\b(?! *=[^=])", methods[0].text()):
         return False  # The method reads the member directly, so it keeps no copy.

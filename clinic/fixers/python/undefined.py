@@ -101,7 +101,7 @@ class Case:
         imports = [one for one in found if self._is_importable(one)]
         options: list[Callable[[], Candidate | Fix | None]] = []
         if imports or (not rivals and self._prefixes):
-            options.append(lambda: self._prefixed() or (search.winner if search.winner in imports else None))
+            options.append(lambda: self._prefixed() or self._unrivalled(imports))
         if receiver:
             options.append(
                 lambda: self._qualified(receiver.owner, "receiver", receiver.reason) if receiver.sure else None
@@ -117,6 +117,22 @@ class Case:
             return None
         note = "More than one repair is plausible." if len(shown) > 1 else "The evidence for this repair is too thin."
         return Doubt(note, tuple(shown[:MOST_SHOWN]))
+
+    def _unrivalled(self, imports: list[Candidate]) -> Candidate | None:
+        """A similar name that is at hand, and has no other use or is the function's own, may be the one meant."""
+        winner = self._search.winner
+        if not winner or winner not in imports:
+            return None
+        if winner.evidence < Evidence.OTHER_FILES:
+            return winner
+        for near in (near for near in self._nears if _style(near.name) == _style(self._name)):
+            for bound in scopes.bindings(self._text, near.name, self.uses[0])[:1]:
+                holder = scopes.holds(bound.node.parent(), self.uses[0])
+                local = bound.scope.kind() == "function_definition" and not holder
+                idle = (local or bound.binder == "import") and not scopes.reads(self._text, bound)
+                if idle or (local and winner.evidence is Evidence.DEFINITION):
+                    return None
+        return winner
 
     @property
     def _has_unknown_star(self) -> bool:
