@@ -33,9 +33,10 @@ def hook(file, name, **fields):
     return (time.perf_counter() - started) * 1000, done.stdout
 
 
-def edit(file, data):
+def edit(file, original, added):
+    file.write_bytes(original)
     before, _ = hook(file, "PreToolUse", tool_name="Edit", tool_input={"file_path": str(file)})
-    file.write_bytes(data)
+    file.write_bytes(original + added)
     after, said = hook(file, "PostToolBatch")
     return before, after, hook(file, "PostToolBatch")[0], said
 
@@ -45,7 +46,7 @@ if __name__ == "__main__":
     original = file.read_bytes()
     try:
         for name, text in EDITS[file.suffix].items():
-            *times, said = zip(*(edit(file, original + text.format(n).encode()) for n in range(RUNS)), strict=True)
+            *times, said = zip(*(edit(file, original, text.format(n).encode()) for n in range(RUNS)), strict=True)
             assert all(said) if "clean" not in name else not any(said[1:]), said
             before, after, idle = (median(own[2:]) for own in times)
             print(f"{name}: {before:.0f} ms before it, {after:.0f} ms after it; a batch without edits {idle:.0f} ms")

@@ -8,10 +8,9 @@ from typing import Any
 from clinic.analyzers.checker import Checker
 from clinic.errors import ClinicError
 from clinic.install.plan import Plan
-from clinic.learn import shelf
 from clinic.learn.adopt import adopt
 from clinic.learn.naming import safe_id
-from clinic.rulebook.book import RULES
+from clinic.rulebook.book import QUARANTINE, RULES
 from clinic.session import open_session
 from clinic.settings import parse_toml, user_config_path
 
@@ -68,7 +67,7 @@ def _model(name: object) -> str:
 
 
 def _rule(plan: Plan, checker: Checker, old: dict[str, Any]) -> None:
-    if any(plan.text(f"{folder}{safe_id(str(old['id']))}.yml") for folder in (RULES, shelf.QUARANTINE)):
+    if any(plan.text(f"{folder}{safe_id(str(old['id']))}.yml") for folder in (RULES, QUARANTINE)):
         return
     document = {key: old[key] for key in ("id", "language", "severity", "message", "rule", "fix") if old.get(key)}
     document |= {"language": str(document["language"]).lower()} if "language" in document else {}
