@@ -154,3 +154,13 @@ def test_the_projects_environment_is_found(hooked, tmp_path, place):
     hooked.write({"a.py": "from only_here import greet, absent_name\n\ngreet(), absent_name\n"})
     said = stopped(hooked, "git", "commit", "-am", "Edit", env={} if place == "in the project" else active)
     assert "Could not import `absent_name` from `only_here`" in said
+
+
+def test_a_project_nested_in_a_prek_workspace(hooked, runner, published):
+    if runner.name != "prek":
+        pytest.skip("pre-commit has no workspaces")
+    [(name, settings)] = config(published).items()
+    hooked.commit({name: {"repos": []}, f"inner/{name}": settings})
+    hooked.write({"inner/b.py": BROKEN, "outer.py": HOPELESS}).git("add", "-A")
+    said = stopped(hooked, "git", "commit", "-m", "Add")
+    assert hooked.read("inner/b.py") == REPAIRED and "outer.py" not in said

@@ -87,7 +87,7 @@ def _python(context: Context, path: str) -> Formatter | None:
         left_out = [str((black or {}).get(key, "")).strip() for key in ("exclude", "extend-exclude", "force-exclude")]
         either = "|".join(f"(?x:{pattern}\n)" for pattern in left_out if pattern)
         options = [f"--force-exclude={either}"] if either else []
-        return program and Formatter("black", [program, "--quiet", *options, named, "-"], "")
+        return Formatter("black", [program, "--quiet", *options, named, "-"], "") if program else None
     if not (config or stated):
         return None
     ruff = pinned_program(workspace, snapshot, "ruff", folder) or process.bundled("ruff")

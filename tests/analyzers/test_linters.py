@@ -120,3 +120,8 @@ def test_a_pinned_ruff_is_used_once_a_runner_has_it(repo, home, cached):
     (home / cached).symlink_to(tools.pypi("ruff==0.11.0"))
     done = repo.clinic("scan")
     assert "UP038" in done.stdout and "pins ruff" not in done.stdout
+
+
+def test_mending_a_finding_that_eslint_suppresses_is_no_fault(repo):
+    use(repo, "eslint").write({"eslint-suppressions.json": {"a.js": {"no-undef": {"count": 2}}}, "a.js": "nowhere;\n"})
+    assert repo.clinic("scan").returncode == 0

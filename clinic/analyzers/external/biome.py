@@ -11,9 +11,7 @@ from clinic.records import Finding, Kind, Severity
 from clinic.source import Source
 
 # Its JSON changes between releases; this format does not.
-ANNOTATION = re.compile(
-    r"^::(\w+) title=(.*?),file=(.*),line=(\d+),endLine=(\d+),col=(\d+),endColumn=(\d+)::(.*?)\r?$", re.MULTILINE
-)
+ANNOTATION = r"(?m)^::(\w+) title=(.*?),file=(.*),line=(\d+),endLine=(\d+),col=(\d+),endColumn=(\d+)::(.*?)\r?$"
 LINT = ("lint", "--colors=off", "--no-errors-on-unmatched")
 SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 
@@ -36,7 +34,7 @@ class Biome(NativeLinter):
     def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
         for part in job.batches():
             done = job.run(*LINT, "--reporter=github", "--max-diagnostics=none", *flags, *part)
-            rows = [(row, job.source(unquote(row[3]))) for row in ANNOTATION.finditer(done.stdout.decode())]
+            rows = [(row, job.source(unquote(row[3]))) for row in re.finditer(ANNOTATION, done.stdout.decode())]
             own = [(row, source) for row, source in rows if source and source.path.endswith(self.suffixes)]
             errors = [row[1] for row, _ in own].count("error")
             if (done.returncode and not errors) or [row[1] for row, _ in rows].count("error") > errors:

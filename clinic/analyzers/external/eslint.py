@@ -27,6 +27,8 @@ class ESLint(Linter):
         env = {"ESLINT_USE_FLAT_CONFIG": "true" if job.config.endswith(FLAT) else "false"}
         # Without --cache it deletes the file at this location, which by default is the project's own cache.
         cache = f"--cache-location={self.workspace.project.scratch / 'eslintcache'}"
+        if (job.cwd / "eslint-suppressions.json").is_file():  # Or mending a suppressed finding would fail the run.
+            flags += ("--pass-on-unpruned-suppressions",)
         for part in job.batches():
             for result in decoded("eslint", job.run("--format=json", cache, *flags, *part, env=env), "[{"):
                 if not (source := job.source(result["filePath"])):

@@ -24,9 +24,9 @@ FLAGS = (
     *("--show-column-numbers", "--show-error-end", "--show-error-codes", "--hide-error-context", "--no-pretty"),
     *("--no-error-summary", "--no-color-output", "--no-install-types", "--interactive", "--junit-xml="),
 )
-ERROR = re.compile(r"^(.+?):(\d+)(?::(\d+))?(?::(\d+):(\d+))?: error: (.*?)(?:  \[([\w-]+)\])?\r?$", re.MULTILINE)
+ERROR = r"(?m)^(.+?):(\d+)(?::(\d+))?(?::(\d+):(\d+))?: error: (.*?)(?:  \[([\w-]+)\])?\r?$"
 SIDELINES = ("test", "tests", "testing", "doc", "docs", "example", "examples", "scripts", "benchmarks", "tools")
-SCRIPTS = re.compile(r"(setup|conftest|noxfile|tasks|manage|test_.*)\.py")
+SCRIPTS = r"(setup|conftest|noxfile|tasks|manage|test_.*)\.py"
 ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 
 
@@ -106,7 +106,7 @@ class Mypy(TypeChecker):
         replaced: set[str] = set()
         while True:
             done = job.run(*options, env=env)
-            rows = [(row, job.source(row[1])) for row in ERROR.finditer(done.stdout.decode(errors="replace"))]
+            rows = [(row, job.source(row[1])) for row in re.finditer(ERROR, done.stdout.decode(errors="replace"))]
             found = [self._finding(job, source, row) for row, source in rows if source]
             if done.returncode == 0 or (done.returncode == 1 and rows):
                 yield from (finding for finding in found if finding.path not in replaced)
@@ -155,7 +155,7 @@ def _is_product(snapshot: Snapshot, config: str, path: str) -> bool:
     """The settings name no files, so a command elsewhere does. It surely names the packages, and perhaps no more."""
     top, nested, _ = inside(config, path).partition("/")
     if not nested:
-        return not SCRIPTS.fullmatch(top)
+        return not re.fullmatch(SCRIPTS, top)
     if top in SIDELINES and not re.search(rf"""(mypy-|["']){top}\.""", snapshot.text(config)):
         return False
     return top in ("src", *SIDELINES) or posixpath.join(posixpath.dirname(config), top, "__init__.py") in snapshot.files

@@ -20,9 +20,7 @@ from clinic.workspace.snapshot import Snapshot
 
 QUOTED = re.compile(r"""["`]([\w.]+)["`]""")
 # The first type that a message names is the value's, so this is not a plain value where a coroutine was wanted.
-COROUTINE = re.compile(
-    r"""^(Unsupported operand.*|.*?\b([Tt]ype|class|has type) |)["`](types\.|typing\.)?Coroutine(Type)?\["""
-)
+COROUTINE = r"""^(Unsupported operand.*|.*?\b([Tt]ype|class|has type) |)["`](types\.|typing\.)?Coroutine(Type)?\["""
 
 
 class TypeChecker(Tool):
@@ -65,7 +63,7 @@ class TypeChecker(Tool):
         return found
 
     def kind(self, rule: str, message: str) -> Kind:
-        return Kind.AWAIT if COROUTINE.match(message) else self.kinds.get(rule, Kind.TYPE)
+        return Kind.AWAIT if re.match(COROUTINE, message) else self.kinds.get(rule, Kind.TYPE)
 
 
 def globs_of(table: Mapping[str, object], *keys: str) -> list[str]:

@@ -87,7 +87,7 @@ def _findings(job: Job, name: str, run: dict[str, Any]) -> Iterator[Finding]:
         suppressed = any(one.get("status", "accepted") == "accepted" for one in result.get("suppressions") or ())
         if level not in ("error", "warning") or suppressed or result.get("kind", "fail") != "fail":
             continue
-        place = next(iter(result.get("locations", ())), {}).get("physicalLocation", {})
+        place = (result.get("locations") or [{}])[0].get("physicalLocation", {})
         file = place.get("artifactLocation", {})
         uri = file.get("uri") or (run["artifacts"][file["index"]]["location"]["uri"] if "index" in file else "")
         if not (source := job.source(re.sub(r"^file:(//)?(/(?=\w:))?", "", unquote(uri)))):

@@ -88,7 +88,8 @@ class NativeLinter(Linter):
 
     def failing(self, job: Job, findings: list[Finding]) -> list[Finding]:
         read = (job.source(name) for part in job.batches() for name in self.listed(job, part))
-        job.skipped.update(set(job.paths).difference(one.path for one in (*filter(None, read), *findings)))
+        seen = {source.path for source in read if source} | {finding.path for finding in findings}
+        job.skipped.update(set(job.paths) - seen)
         if not (failing := super().failing(job, findings)):
             return []
         from clinic.analyzers.external.rewrite import with_safe_fixes
