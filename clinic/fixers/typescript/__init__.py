@@ -31,6 +31,7 @@ FIXERS: dict[str, Fixer] = {
     "misspelt-name": names.misspelt_name,
     "misspelt-keyword": names.misspelt_keyword,
     "misspelt-member": names.misspelt_member,
+    "unreported-slip": names.unreported_slip,
     "moved-export": exports.moved_export,
     "hidden-import": imports.hidden_import,
     "package-import": imports.package_import,

@@ -112,14 +112,13 @@ def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
     habit = candidate.marked or not candidate.importers or modules.keeps_imports(path)
     type_only = erased and bool(habit) and Style(modules, path).marks_types
     used = {modules.target(path, statement.specifier) for statement in modules.outline(path).imports}
-    # A barrel that passes this file on is for those outside it.
-    options = sorted(
-        routes(path, candidate),
-        key=lambda export: (
-            export.module not in used,
-            export != candidate.origin and path in modules.loaded_by(export.module),
-        ),
-    )
+    options = routes(path, candidate)
+    if used.isdisjoint(export.module for export in options):
+        barrels = (Export(module, usage.name) for module in sorted(used) if modules.holds(module))
+        options += [barrel for barrel in barrels if modules.origin(barrel) == candidate.origin]
+    # A barrel that passes this file on is for those outside it, unless the file is in the habit of using it.
+    inner = [one for one in options if one != candidate.origin and path in modules.loaded_by(one.module)]
+    options.sort(key=lambda export: (export.module not in used, export in inner))
     for export in options:
         if erased or modules.claim(path, export.module):
             return Plan(usage, choice, export, type_only)

@@ -73,7 +73,9 @@ class Modules:
 
     def resolve(self, path: str, specifier: str) -> str | None:
         """The project's file that an import means."""
-        bases = (file for base in self.places(path, specifier) for file in _files_for(base))
+        folder = posixpath.basename(specifier) in ("", ".", "..")
+        places = (posixpath.join(place, "index") if folder else place for place in self.places(path, specifier))
+        bases = (file for place in places for file in _files_for(place))
         return next((file for file in bases if file in self.snapshot.files), None)
 
     def target(self, path: str, specifier: str) -> str:

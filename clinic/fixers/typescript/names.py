@@ -41,10 +41,8 @@ def misspelt_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not nears:
         return None
     idle = {near.name for near in nears if near.name in local and _is_idle(local[near.name])}
-    tied = [near for near in nears if near.gap == nears[0].gap]
-    nears = (
-        [near for near in nears if near.name in idle or near not in tied] if idle & {n.name for n in tied} else nears
-    )
+    # Of equally close names, one that nothing uses was meant to be used here.
+    nears = [near for near in nears if near.gap == nears[0].gap and near.name in idle] or nears
     name = sole(nears, Gap.LETTER if nears[0].name in idle and len(usage.name) > 4 else Gap.STYLE)
     if not name or context.in_progress or not _is_typo(context, usage, nears[0], idle=name in idle):
         return _doubt(usage.name, nears)
@@ -117,6 +115,26 @@ def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
     return Fix(findings, tuple(edits), "misspelt-member", REASONS[nears[0].gap].format(name))
 
 
+def unreported_slip(context: Context, finding: Finding) -> Fix | None:
+    """A type with an index signature takes any member, so a slip shows only as an error in the call around it."""
+    if finding.kind is not Kind.TYPE or finding.source != "tsc" or context.in_progress:
+        return None
+    path, node, navigator = finding.path, tree.node_of(context, finding), context.navigator(finding.path)
+    callees = (outer.field("function") for outer in (node, *node.ancestors()) if outer.kind() == "call_expression")
+    for member in filter(None, (access.field("property") for access in (node, *callees) if access)):
+        written = member.text()
+        if navigator and context.snapshot.text(path).count(written) == 1 and _is_only_here(context, path, written):
+            known = {symbol.name for symbol in navigator.completions(context.snapshot, path, tree.start(member))}
+            if written not in known and (name := sole(ranked(written, known))):
+                edit = tree.replace(path, member, name)
+                return Fix((finding,), (edit,), "unreported-slip", REASONS[Gap.SLIP].format(name))
+    return None
+
+
+def _is_only_here(context: Context, path: str, written: str) -> bool:
+    return modules_of(context).containing(written, rf"{re.escape(written)}(?![\w$])") == [path]
+
+
 def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
     modules, path = modules_of(context), finding.path
     statement = tree.above(node, "import_statement", "export_statement")
@@ -130,17 +148,14 @@ def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
 
 def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tuple[tuple[Finding, ...], list[Edit]]:
     """A shorthand is two names, of which only the one that was looked up is known to be wrong."""
-    path, written = finding.path, node.text()
-    declared = scopes.declared_at(path, context.snapshot.text(path), node)
+    path, code, written = finding.path, context.snapshot.text(finding.path), node.text()
+    declared = scopes.declared_at(path, code, node)
     if declared:
         waiting = usages(context, path).get(name)
-        taken = any(
-            one.name in (name, written)
-            for one in scopes.declarations(path, context.snapshot.text(path))
-            if one is not declared
-        )
-        plain = all(
-            use.kind() in tree.NAMES[:2] and tree.parent_kind(use) != "export_specifier" for use in declared.uses
+        taken = sum(one.name in (name, written) for one in scopes.declarations(path, code)) > 1
+        # As a shorthand or an export, the name is also seen from outside.
+        plain = not any(
+            "shorthand" in use.kind() or tree.parent_kind(use) == "export_specifier" for use in declared.uses
         )
         if plain and not taken:
             edits = [tree.replace(path, use, name) for use in (node, *declared.uses)]
@@ -149,7 +164,7 @@ def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tup
     elif node.kind() == "shorthand_property_identifier":
         name = f"{name}: {written}"
     elif (item := tree.holder(node, "name", "export_specifier")) and not item.field("alias"):
-        name = f"{name} as {written}" if modules_of(context).containing(written, "import")[1:] else name
+        name = name if _is_only_here(context, path, written) else f"{name} as {written}"
     return (finding,), [tree.replace(path, node, name)]
 
 

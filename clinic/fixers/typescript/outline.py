@@ -1,5 +1,6 @@
 """What one file imports and exports."""
 
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,10 @@ from clinic.fixers.typescript import scopes, tree
 
 DEFAULT, EVERYTHING = "default", "*"
 DATA = ("object", "array", "string", "template_string", "number", "true", "false", "regex")
+EXPORTED = re.compile(
+    r"^export (?:declare |abstract |async |const )*(?:function|class|const|let|var|enum|type|interface)[ *]+([\w$]+)",
+    re.MULTILINE,
+)
 KINDS = {
     "interface_declaration": "type",
     "type_alias_declaration": "type",
@@ -69,7 +74,8 @@ class Outline:
 @lru_cache(maxsize=512)
 def outline(path: str, code: str) -> Outline:
     found = Outline()
-    for node in syntax.parse(path, code).children():
+    root = syntax.parse(path, code)
+    for node in (inner for top in root.children() for inner in (top.children() if top.kind() == "ERROR" else [top])):
         kind = node.kind()
         if kind in ("import_statement", "export_statement") and (source := node.field("source")):
             statement = Statement(node, source, tuple(_bindings(node, source.text()[1:-1])))
@@ -78,6 +84,9 @@ def outline(path: str, code: str) -> Outline:
             _add_export(found, node)
         elif kind != "comment":
             _declare(found, node)
+    # The grammar loses its way in some valid code, such as call signatures without semicolons.
+    if root.find(kind="ERROR"):
+        found.exports = {name: name for name in EXPORTED.findall(code)} | found.exports
     return found
 
 

@@ -13,11 +13,7 @@ from clinic.fixers.typescript.usage import member_after
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 NEEDS_EXTENSION = ("TS2834", "TS2835")
-NEEDS_TYPES = {
-    **dict.fromkeys(("TS2580", "TS2591"), "@types/node"),
-    **dict.fromkeys(("TS2581", "TS2592"), "@types/jquery"),
-    **dict.fromkeys(("TS2867", "TS2868"), "@types/bun"),
-}
+NEEDS_TYPES = {"TS2580": "@types/node", "TS2591": "@types/node", "TS2867": "@types/bun", "TS2868": "@types/bun"}
 
 
 def extension(context: Context, finding: Finding) -> Fix | None:
@@ -47,14 +43,7 @@ def moved_module(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not statement or not _is_internal(modules, path, specifier) or modules.resolve(path, specifier):
         return None
     wanted = _wanted(context, path, statement)
-    stem = stem_of(specifier if posixpath.basename(specifier).strip(".") else next(modules.places(path, specifier)))
-    named = [
-        one
-        for one in modules.scripts
-        if stem.lower() in (stem_of(one).lower(), SUFFIX.sub("", posixpath.basename(one)))
-    ]
-    if SUFFIX.sub("", specifier).lstrip("./") == "index":
-        named = [one for one in modules.scripts if posixpath.basename(SUFFIX.sub("", one)) == "index"]
+    named = _namesakes(modules, specifier)
     fitting = [one for one in named if modules.may_import(path, one) and _provides(modules, one, wanted)]
     reason = "only this module of that name has what is imported"
     if not fitting and not context.in_progress:
@@ -66,6 +55,14 @@ def moved_module(context: Context, finding: Finding) -> Fix | Doubt | None:
     if len(best) != 1 or not (wanted or beside or _kept_folders(specifier, best[0]) or len(named) == 1):
         return Doubt("Several modules could be meant.", tuple(map(spell, fitting[:5]))) if fitting else None
     return _rewrite(finding, spell(best[0]), "moved-module", reason)
+
+
+def _namesakes(modules: Modules, specifier: str) -> list[str]:
+    last = SUFFIX.sub("", specifier).lstrip("./")
+    if last in ("", "index"):
+        return [one for one in modules.scripts if posixpath.basename(SUFFIX.sub("", one)) == "index"]
+    stem = stem_of(specifier.rstrip("/")).lower()
+    return [one for one in modules.scripts if stem_of(one).lower() == stem]
 
 
 def _is_internal(modules: Modules, path: str, specifier: str) -> bool:
@@ -94,7 +91,7 @@ def _renamed(modules: Modules, path: str, wanted: set[str]) -> list[str]:
 
 def _closest(path: str, specifier: str, modules: list[str]) -> list[str]:
     """Those that the specifier would reach with fewer or more `../`, from as near as possible."""
-    tail = SUFFIX.sub("", specifier).lstrip("./")
+    tail = SUFFIX.sub("", specifier).lstrip("./") or "index"
     folder = path
     while folder and specifier.startswith(".") and len(modules) > 1:
         folder = posixpath.dirname(folder)
@@ -114,9 +111,7 @@ def missing_package(context: Context, finding: Finding) -> Doubt | None:
     path, code = finding.path, context.snapshot.text(finding.path)[finding.start : finding.end]
     specifier = code.strip("'\"`")
     folder, name = (context.workspace.root / path).parent, package_name(specifier)
-    types = (
-        NEEDS_TYPES.get(finding.rule) if code != "$" or "jquery" in str(context.snapshot.text(path)).lower() else None
-    )
+    types = NEEDS_TYPES.get(finding.rule)
     if finding.kind is Kind.MODULE and is_builtin(specifier):
         types = "@types/node"
     elif finding.rule == "TS7016" and not specifier.startswith("."):

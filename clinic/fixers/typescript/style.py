@@ -63,7 +63,10 @@ class Style:
         return (aliased and self.alias(module)) or self.relative(module)
 
     def relative(self, module: str) -> str:
-        name = posixpath.relpath(f"/{self._as_written(module)}", f"/{posixpath.dirname(self._path)}")
+        written, here = f"/{self._as_written(module)}", f"/{posixpath.dirname(self._path)}"
+        name = posixpath.relpath(written, here)
+        if not name.strip("./") and written != f"/{posixpath.dirname(module)}":  # `utils.ts`, seen from `utils/`.
+            name = f"{posixpath.relpath(posixpath.dirname(written), here)}/{posixpath.basename(written)}"
         name = name if re.match(r"\.\.?(/|$)", name) else f"./{name}"
         return name if self._modules.resolve(self._path, name) == module else f"{name}/index"
 
