@@ -21,14 +21,16 @@ import sys
 import warnings
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from clinic import process
-from clinic.code.syntax import parse, span
+from clinic.code.syntax import node_at, parse, span
 from clinic.learn.drafting import candidates
 from clinic.learn.examples import from_fixes
 from clinic.learn.gate import judge
 from clinic.learn.statements import IMPORTS
+from clinic.learn.store import Example
 from clinic.records import Edit, Finding, Kind
 from clinic.rulebook import yaml
 from clinic.rulebook.engine import nearest, scan
@@ -41,13 +43,13 @@ PACKAGES = """django==1.11.29 twisted==21.7.0 sympy==1.5.1 docutils==0.16 boto==
 RULES = """B009 B010 B011 B905 C400 C401 C402 C403 C404 C405 C408 C413 C414 C416 C417 C419 E711 E712 E713 E714 F541 F632
     FURB105 FURB110 FURB167 FURB168 G010 PIE808 PLC0208 PLR1714 PLR1722 PLR6201 PT009 RSE102 RUF005 RUF010 RUF015 SIM118
     SIM201 SIM210 SIM300 SIM910 TRY201 TRY400 UP004 UP005 UP006 UP007 UP008 UP012 UP020 UP024 UP025 UP045 YTT204"""
-FEWEST_SITES, MOST_SITES = 8, 150
+FEWEST_SITES, MOST_SITES = 8, 100
 
 
 @dataclass
 class Site:
     finding: Finding
-    text: str  # Its statement at the top of the file, with the imports, which keeps each step quick.
+    text: str  # Its statement alone, after the imports, which keeps each step quick.
     fixed: str
 
 
@@ -77,9 +79,12 @@ def site_of(row: dict) -> Site:
         return [source.offset(part[end]["row"], part[end]["column"]) for end in ("location", "end_location")]
 
     start, end = place(row)
-    top = parse("a.py", source.text).children()
-    first, last = next(where for node in top if (where := span(node))[0] <= start < where[1])
-    imports = "".join(f"{node.text()}\n" for node in top if node.kind() in IMPORTS and span(node)[0] < first)
+    root = parse("a.py", source.text)
+    outward = [node := node_at(root, start, end), *node.ancestors()]
+    statement = next(inner for inner, outer in pairwise(outward) if outer.kind() in ("block", "module"))
+    first, last = span(statement)
+    imports = "".join(f"{node.text()}\n" for node in root.children() if node.kind() in IMPORTS)
+    imports += "if 1:\n" + " " * margin if (margin := statement.range().start.column) else ""
     edits = [Edit("a.py", *(at - first for at in place(e)), e["content"] or "") for e in row["fix"]["edits"]]
     text, shift = source.text[first:last], len(imports) - first
     fixed = splice(text, [edit for edit in edits if edit.start >= 0 and edit.end <= len(text)])
@@ -95,7 +100,7 @@ def same(one: str, other: str) -> bool:
     return one == other or dump(one) == dump(other)
 
 
-def shown_three(sites: list[Site], by_shape: bool) -> dict[int, object]:
+def shown_three(sites: list[Site], by_shape: bool) -> dict[int, Example]:
     groups = defaultdict(dict)
     for n, site in enumerate(sites):
         for example in from_fixes(f"m{n}.py", site.text, site.fixed, [site.finding], "person", ()):
@@ -106,9 +111,8 @@ def shown_three(sites: list[Site], by_shape: bool) -> dict[int, object]:
     return {}
 
 
-def trial(sites: list[Site], by_shape: bool, verbose: bool) -> Counter:
-    shown = shown_three(sites, by_shape)
-    candidate = next(candidates(list(shown.values()), ()), None)
+def trial(sites: list[Site], shown: dict[int, Example], verbose: bool) -> Counter:
+    candidate = next(candidates(list(shown.values())), None)
     if not candidate or (refusal := judge(candidate)):
         if verbose:
             print(
@@ -165,9 +169,9 @@ def main() -> None:
         rows.sort(key=lambda row: (row["filename"], row["location"]["row"], row["location"]["column"]))
         random.Random(f"{options.seed} {code}").shuffle(rows)
         sites = [site_of(row) for row in rows[: options.sites]]
-        results["first shape"].append(first := trial(sites, True, options.verbose))
-        alike = shown_three(sites, True).keys() == shown_three(sites, False).keys()
-        results["any three"].append(other := first if alike else trial(sites, False, False))
+        shown, first_three = shown_three(sites, by_shape=True), shown_three(sites, by_shape=False)
+        results["first shape"].append(first := trial(sites, shown, options.verbose))
+        results["any three"].append(other := first if shown == first_three else trial(sites, first_three, False))
         cells = (
             f"{c['equal']:3} equal {c['differ']:2} differ {c['missed']:3} missed" if c else "no rule"
             for c in (first, other)

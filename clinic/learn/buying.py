@@ -1,6 +1,6 @@
 """A model writes the rule for fixes that anti-unification could not explain, where that is likely to pay."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any
 
 from clinic.errors import ClinicError
@@ -37,7 +37,7 @@ class Buyer:
         self._gateway, self._judge, self._known = gateway, judge, known
         self._calls = gateway.ledger.read(Call)
 
-    def buy(self, unexplained: Sequence[Example], done: set[str]) -> Iterator[Verdict]:
+    def buy(self, unexplained: Sequence[Example], done: Container[str]) -> Iterator[Verdict]:
         failed = {call.summary for call in self._calls if call.purpose == "learn" and call.verified is False}
         passed = {call.summary for call in self._calls if call.purpose == "learn" and call.verified}
         sendable = (example for example in unexplained if example.rule and not is_private(example.path))

@@ -1,8 +1,10 @@
 """From a cluster of examples to a rule with its cases, without a model."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
+from operator import attrgetter
 
 from clinic.learn import naming, probes
 from clinic.learn.cases import cases_from, records
@@ -12,6 +14,7 @@ from clinic.learn.generalise import Draft, generalise
 from clinic.learn.shapes import clusters, shape_of, sites
 from clinic.learn.store import ENOUGH, Example
 from clinic.learn.trees import ARGUMENTS, BLOCKS, Tree
+from clinic.rulebook.engine import Match
 from clinic.rulebook.imports import GLOBALS
 from clinic.rulebook.rule import Document, Rule, rules_in
 from clinic.source import splice
@@ -22,46 +25,44 @@ Wanted = Callable[[Draft, Sequence[Example]], bool]
 
 def draft_rule(cluster: str, examples: Sequence[Example], wanted: Wanted) -> Candidate | None:
     """The rule that reproduces the most examples, among them one that it was not built from."""
-    rules: dict[Rule, tuple[Draft, Example]] = {}
+    distinct: dict[str, Rule] = {}
+    drafts: list[tuple[Rule, Draft, Example]] = []
     for draft, held_out, built_from in _drafts(examples):
-        document = wanted(draft, [*built_from, held_out]) and document_of(draft, built_from)
-        if document and all(
-            (document, held_out) != (rule.document | {"id": ""}, out) for rule, (_, out) in rules.items()
-        ):
-            rules[_rule(document | {"id": f"draft-{len(rules)}"})] = draft, held_out
-    if not rules:
+        if document := wanted(draft, [*built_from, held_out]) and document_of(draft, built_from):
+            rule = distinct.setdefault(repr(document), _rule(document | {"id": f"draft-{len(distinct)}"}))
+            drafts.append((rule, draft, held_out))
+    if not drafts:
         return None
-    tried = zip(rules, records(list(rules), examples), strict=True)
-    fit = [(rule, r) for rule, r in tried if rules[rule][1] in r.reproduced and len(r.reproduced) >= ENOUGH]
-    fit.sort(key=lambda pair: (len(pair[1].contradicted), -len(pair[1].reproduced)))
-    broad = () if is_guarded_by_lint(examples) or not fit else ordinary_matches([rule for rule, _ in fit])
-    for rule, record in (pair for pair in fit if pair[0] not in broad):
-        draft, held_out = rules[rule]
-        return _finished(cluster, rule, draft, held_out, list(record.reproduced), cases_from(rule, record.reproduced))
-    return None
+    rules = list(distinct.values())
+    fared = dict(zip(rules, records(rules, examples), strict=True))
+    fit = [one for one in drafts if len(made := fared[one[0]].reproduced) >= ENOUGH and one[2] in made]
+    if fit and not is_guarded_by_lint(examples):
+        broad = ordinary_matches(rules)
+        fit = [one for one in fit if one[0] not in broad]
+    if not fit:
+        return None
+    rule, draft, held_out = min(fit, key=lambda one: (len(fared[one[0]].contradicted), -len(fared[one[0]].reproduced)))
+    return _finished(cluster, rule, draft, held_out, fared[rule].reproduced)
 
 
 def candidates(
-    examples: Sequence[Example], done: Container[str], wanted: Wanted = lambda *_: True
+    examples: Sequence[Example], settled: Mapping[str, bool] = {}, wanted: Wanted = lambda *_: True
 ) -> Iterator[Candidate]:
-    """One for each cluster that is not `done`. What its rule leaves unexplained is split by its exact shape."""
-    shaped, left = clusters(examples), list[Example]()
-    for id, own in shaped.items():
-        found = None if id in done else draft_rule(id, own, wanted)
-        yield from [found] if found else []
-        rest = [example for example in own if not (found and example in found.examples)]
-        for exact, part in clusters(rest, lambda example: shape_of(example, exact=True)).items():
-            if not (id in done or exact in done or len(part) == len(own)) and (
-                found := draft_rule(exact, part, wanted)
-            ):
-                yield found
-                rest = [example for example in rest if example not in found.examples]
-        left += rest if id not in done else []
-    left += (example for example in examples if example.shape not in shaped and example.shape not in done)
-    # A linter's rule names one construct, so its fixes may have a common rule although their shapes differ.
-    for id, own in clusters((example for example in left if example.kind == "lint"), naming.finding_cluster).items():
-        if id not in done and len({example.shape for example in own}) > 1 and (found := draft_rule(id, own, wanted)):
-            yield found
+    """Clusters by shape, then what is left by exact shape, then by lint. One in quarantine is left alone."""
+    left, tried = list(examples), set[frozenset[Example]]()
+    for key in (attrgetter("shape"), partial(shape_of, exact=True), _lint_cluster):
+        for id, own in clusters(left, key).items():
+            found = None if id in settled or frozenset(own) in tried else draft_rule(id, own, wanted)
+            if id not in settled:
+                tried.add(frozenset(own))
+            taken = set(own if settled.get(id) else found.examples if found else ())
+            left = [example for example in left if example not in taken] if taken else left
+            yield from [found] if found else []
+
+
+def _lint_cluster(example: Example) -> str:
+    """A linter's rule names one construct, so its fixes may have a common rule although their shapes differ."""
+    return naming.finding_cluster(example) if is_guarded_by_lint([example]) else example.id
 
 
 def _drafts(examples: Sequence[Example]) -> Iterator[tuple[Draft, Example, list[Example]]]:
@@ -78,7 +79,8 @@ def _drafts(examples: Sequence[Example]) -> Iterator[tuple[Draft, Example, list[
             for lead in (0, 1):
                 if draft := generalise(pairs, constants if held_out.rule else None, lead):
                     yield draft, held_out, list(roots)
-                    break
+                    if not any(hole.is_run for hole in draft.holes):
+                        break
 
 
 def _roots(example: Example, whole: bool) -> list[tuple[Tree, Tree]]:
@@ -95,14 +97,17 @@ def _roots(example: Example, whole: bool) -> list[tuple[Tree, Tree]]:
     return [pair for pair in pairs if not (whole and example.rule) or pair[0].holds(example.start, example.end)]
 
 
-def _finished(
-    cluster: str, rule: Rule, draft: Draft, held_out: Example, examples: list[Example], cases: list[str]
-) -> Candidate:
-    """With the constraints that the probes call for, a name and its cases."""
-    invalid = [case for case, found in zip(cases, probes.matches_in(rule, cases), strict=True) if found]
-    document = guarded(rule, draft, invalid)
-    named = naming.named(document, cluster, examples, *_sides(draft))
-    return candidate(named, examples, held_out, invalid)
+def _finished(cluster: str, rule: Rule, draft: Draft, held_out: Example, made: dict[Example, Match]) -> Candidate:
+    """With the constraints that the probes call for, a name and its cases. Each rewritten case is a valid one."""
+    cases = [case for case, _ in _matched(rule, cases_from(rule, made))]
+    rule = _rule(naming.named(guarded(rule, draft, cases), cluster, list(made), *_sides(draft)))
+    found = _matched(rule, cases)[: probes.MOST_CASES]
+    valid = list(dict.fromkeys(splice(case, [match.edit]) for case, match in found if match.edit))
+    return Candidate(rule, valid, [case for case, _ in found], list(made), held_out)
+
+
+def _matched(rule: Rule, cases: list[str]) -> list[tuple[str, Match]]:
+    return [(case, own[0]) for case, own in zip(cases, probes.matches_in(rule, cases), strict=True) if len(own) == 1]
 
 
 def _sides(draft: Draft) -> tuple[str, str]:
@@ -118,16 +123,6 @@ def _sides(draft: Draft) -> tuple[str, str]:
 
 def _elided(code: str) -> str:
     return re.sub(r"\$+[A-Z]\w*", "…", re.sub(r"(?<=\w)\$[A-Z]$", "(… for …)", " ".join(code.split())))
-
-
-def candidate(document: Document, examples: list[Example], held_out: Example, cases: list[str]) -> Candidate:
-    """Each rewritten case is a valid one."""
-
-    rule = _rule(document)
-    found = [(case, own[0]) for case, own in zip(cases, probes.matches_in(rule, cases), strict=True) if len(own) == 1]
-    found = found[: probes.MOST_CASES]
-    valid = list(dict.fromkeys(splice(case, [match.edit]) for case, match in found if match.edit))
-    return Candidate(rule, valid, [case for case, _ in found], examples, held_out)
 
 
 def _rule(document: Document) -> Rule:

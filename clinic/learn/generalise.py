@@ -112,7 +112,7 @@ class Unifier:
                 return self._children(nodes)
             except Unlike:
                 del self.holes[known:]
-        if (is_root and first.children) or any(node.kind in UNCAPTURABLE for node in nodes):
+        if (is_root and first.children) or not all(map(_is_capturable, nodes)):
             raise Unlike
         return [self._hole([[node] for node in nodes])]
 
@@ -126,10 +126,10 @@ class Unifier:
     def _must_open(self, nodes: list[Tree]) -> bool:
         """What is called is part of what an edit is about, even where the edit carries it over."""
         first = nodes[0]
+        if not all(map(_is_capturable, nodes)):
+            return True
         if any(node.kind != first.kind for node in nodes):
             return False
-        if first.kind in UNCAPTURABLE or _is_sole_argument(first):
-            return True
         if first.kind in MEMBERS and first.is_callee:
             return len({node.tokens[-1] for node in nodes}) == 1
         return first.kind in CALLS and len({node.parts[0].tokens[-1] for node in nodes}) == 1
@@ -184,6 +184,10 @@ class Unifier:
                 raise Unlike
             self.holes.append(hole := Hole(ascii_uppercase[len(self.holes)], values, nodes, is_run))
         return Piece(hole, nodes[0][0].start, nodes[0][-1].end) if nodes[0] else Piece(hole, at, at)
+
+
+def _is_capturable(node: Tree) -> bool:
+    return node.kind not in UNCAPTURABLE and not _is_sole_argument(node)
 
 
 def _is_sole_argument(node: Tree) -> bool:

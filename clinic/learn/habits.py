@@ -1,7 +1,7 @@
 """Which repeated edits in history are the project's habits. No finding guards their rules, so the bar is higher."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from clinic.languages import language_of
 from clinic.learn.drafting import candidates
@@ -23,7 +23,7 @@ RESPELT = ("comparison_operator", "not_operator", "binary_expression", "unary_ex
 DISTINCT = re.compile(r"[a-z](_[a-z]|[A-Z])|^\w{9}")
 
 
-def drafted(examples: Sequence[Example], done: set[str], replay: Replay) -> list[Candidate]:
+def drafted(examples: Sequence[Example], done: Mapping[str, bool], replay: Replay) -> list[Candidate]:
     found = list(candidates(list(filter(_may_recur, examples)), done, Habits(replay.snapshot).hold))
     replay.search([candidate.rule for candidate in found])
     return found

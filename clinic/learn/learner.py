@@ -80,7 +80,7 @@ def learn(
 
         step("Asking a model")
         try:
-            for candidate, refusal in Buyer(gateway, gate, known).buy([e for e in left if e.shape not in done], done):
+            for candidate, refusal in Buyer(gateway, gate, known).buy([e for e in left if not done.get(e.shape)], done):
                 keep(candidate, refusal)
                 left = left if refusal else _unexplained([candidate.rule], left)
         except ClinicError as error:  # The reply is cached, so it is not paid for again.

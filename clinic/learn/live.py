@@ -4,7 +4,7 @@ from clinic.fixers import rules
 from clinic.fixers.protocol import Context
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import judge
-from clinic.learn.record import model_examples
+from clinic.learn.record import model_examples, optional
 from clinic.learn.store import read_examples, settled
 from clinic.records import Finding, Fix
 from clinic.verify.repair import Repair
@@ -14,6 +14,11 @@ MOST_PASSES = 3  # One pass rewrites only the outermost of nested matches.
 
 def spread(repair: Repair) -> None:
     """The rules are not kept, and need no replay: each of their rewrites meets the verifier here."""
+    with optional(repair.survey.notes):
+        _spread(repair)
+
+
+def _spread(repair: Repair) -> None:
     project = repair.workspace.project
     wanted = {finding.rule for finding in _open(repair)}
     fresh = [example for example in model_examples(repair.applied, repair.snapshot) if example.rule in wanted]

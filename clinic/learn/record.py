@@ -4,9 +4,10 @@ A clean run with nothing remembered costs one failed `open`.
 """
 
 import json
+import os
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,15 +28,26 @@ MOST_FILES, LARGEST = 300, 300_000
 
 def record(checker: Checker, outcome: Outcome) -> list[str]:
     """Returns notes for the receipt."""
-    examples = model_examples(outcome.applied, outcome.after)
-    with suppress(OSError):  # A full disk costs only the lesson.
-        examples += Reported(checker).settle(outcome)
+    notes: list[str] = []
+    with optional(notes):
+        examples = model_examples(outcome.applied, outcome.after) + Reported(checker).settle(outcome)
         if examples or any(item.left for item in outcome.items):
             from clinic.learn.store import add_examples, ripe_note
 
             add_examples(outcome.project, examples)
-            return ripe_note(outcome.project)
-    return []
+            notes += ripe_note(outcome.project)
+    return notes
+
+
+@contextmanager
+def optional(notes: list[str]) -> Iterator[None]:
+    """A failure to learn must not cost the run its verified fixes, or its report."""
+    try:
+        yield
+    except Exception as error:
+        if os.environ.get("CLINIC_DEBUG") and not isinstance(error, OSError):
+            raise
+        notes.append(f"Nothing was learned from this run: {error!r}")
 
 
 def model_examples(applied: Iterable[Applied], snapshot: Snapshot) -> "list[Example]":

@@ -99,7 +99,11 @@ def _seen(project: Project) -> set[str]:
         return set()
 
 
-def settled(root: Path) -> set[str]:
-    """The clusters that already have a rule, in use or in quarantine."""
-    files = (file for folder in (RULES, QUARANTINE) for file in (root / folder).rglob("*.y*ml"))
-    return {id.decode() for file in files for id in re.findall(rb"cluster: ['\"]?(\w+)", file.read_bytes())}
+def settled(root: Path) -> dict[str, bool]:
+    """The clusters that already have a rule, each with whether that is in quarantine."""
+    return {
+        id.decode(): folder == QUARANTINE
+        for folder in (RULES, QUARANTINE)
+        for file in (root / folder).rglob("*.y*ml")
+        for id in re.findall(rb"cluster: ['\"]?(\w+)", file.read_bytes())
+    }

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,6 +60,8 @@ def grammars(rules: Iterable[Rule]) -> set[str]:
 
 def scan(rules: Sequence[Rule], texts: Mapping[str, str], book: Book = NO_RULES, timeout: float = 300) -> Scan:
     """Every match, nested ones too. A rule that ast-grep refuses is named, and the others still run."""
+    import tempfile
+
     present = set(map(book.grammar, texts))
     forms = {}
     for rule in rules:

@@ -1,6 +1,7 @@
 """ast-grep splices text. These checks say where the result would not mean what the rule's author saw."""
 
 import ast
+import re
 import warnings
 from functools import lru_cache
 
@@ -19,6 +20,8 @@ LOOSE = """binary_operator boolean_operator comparison_operator not_operator una
     yield_expression sequence_expression as_expression satisfies_expression union_type intersection_type
     function_type constructor_type conditional_type readonly_type index_type_query"""
 ANY_LOOSE = set(LOOSE.split())
+BINDERS = ("lambda", "arrow_function", "list_comprehension", "set_comprehension", "generator_expression")
+WORD = r"(?<![\w.$])[^\W\d]\w*"
 UNPARSED, REGROUPED = "would not parse", "would change how operands group"
 
 
@@ -58,6 +61,8 @@ def spliced(match: Match, text: str) -> Edit | str:
     captured = [node_at(old, start - base, end - base) for start, end in match.captures.values()]
     if _regroups(captured, new, edit) or _bleeds(matched, new, edit.start, edit.start + len(edit.text)):
         return REGROUPED
+    if name := _captured_name(match, captured, new, edit):
+        return f"would give `{name}` another meaning"
     laid_out = Edit(edit.path, edit.start, edit.end, relaid(old, text, new, result, edit))
     if laid_out != edit and outline(parse_as(grammar, splice(text, [laid_out]))) == outline(new):
         edit = laid_out
@@ -77,6 +82,22 @@ def _top_level(grammar: str, text: str, edit: Edit) -> tuple[int, int]:
             if start <= edit.start and edit.end <= end and (start, end) != (edit.start, edit.end):
                 return start, end
     return 0, len(text)
+
+
+def _captured_name(match: Match, captured: list[SgNode], new: SgNode, edit: Edit) -> str | None:
+    """A name in a capture that a function or comprehension of the rewrite's own would bind anew."""
+    written = set(re.findall(WORD, str(match.rule.document.get("fix")))) - set(
+        re.findall(WORD, str(match.rule.document["rule"]))
+    )
+    clashes = [(name, node.text()) for node in captured for name in written.intersection(re.findall(WORD, node.text()))]
+    for node in within(new, edit.start, edit.start + len(edit.text)) if clashes else ():
+        if node.kind() in BINDERS and (body := node.field("body")):
+            head = node.text().replace(body.text(), "", 1).partition(" in ")[0]
+            if found := next(
+                (name for name, code in clashes if name in re.findall(WORD, head) and code in body.text()), None
+            ):
+                return str(found)
+    return None
 
 
 def _regroups(captured: list[SgNode], new: SgNode, edit: Edit) -> bool:

@@ -19,6 +19,9 @@ def fixed(tmp_path_factory):
         | rule("old-call", "go", "old($A)", "fresh($A)", autofix=True)
         | rule("breaks", "rust", "old($A)", "fresh($A", autofix=True)
         | rule("log", "typescript", "log($A)", "debug($A)", autofix=True)
+        | rule("now", "typescript", "Date.now()", "now()", autofix=True, imports=['import { now } from "./src/clock"'])
+        | rule("cwd", "python", "here()", "os.getcwd()", autofix=True, imports=["import os"])
+        | rule("pick", "python", "pick($A)", "(lambda row: row[$A])", autofix=True)
         | rule("unbound", "python", "f($A)", "g($A, $B)", answers=["E999"])
         | {
             ".clinic/rules/garbled.yml": "id: [",
@@ -32,6 +35,9 @@ def fixed(tmp_path_factory):
             "grouped.py": "a = double(1)\nb = double(a + 1)\nc = 2 ** double(a)\nd = double(\n  a  # Why.\n)\n",
             "flags/on.py": "on = True\n",
             "saved.go": '\ufeffpackage a\r\n\r\nvar s = "😀é" + old(old(1))\r\n'.encode(),
+            "src/clock.ts": "export const now = () => 1;\n",
+            "src/deep/use.ts": "export const a = Date.now();\nexport const b = (now: 1) => Date.now();\n",
+            "named.py": "a = here()\n\n\ndef f(os, row):\n    return here(), pick(0), pick(row)\n",
             "lib.rs": "fn a() { old(1); }\n",
             "view.tsx": "const a = <b>{log(1)}</b>;\n",
         }
@@ -62,6 +68,14 @@ def test_other_languages_keep_their_bytes_and_must_still_parse(fixed):
     assert repo.read("saved.go") == '\ufeffpackage a\r\n\r\nvar s = "😀é" + fresh(fresh(1))\r\n'
     assert repo.read("lib.rs") == "fn a() { old(1); }\n"
     assert repo.read("view.tsx") == "const a = <b>{debug(1)}</b>;\n"
+
+
+def test_a_rewrite_brings_its_import_and_gives_no_name_another_meaning(fixed):
+    script, python = fixed[0].read("src/deep/use.ts"), fixed[0].read("named.py")
+    assert script.startswith('import { now } from "../clock";\n')
+    assert script.endswith("export const a = now();\nexport const b = (now: 1) => Date.now();\n")
+    assert python.startswith("import os\n\na = os.getcwd()\n")
+    assert python.endswith("return here(), (lambda row: row[0]), pick(row)\n")
 
 
 def test_the_projects_own_configuration_holds(fixed):

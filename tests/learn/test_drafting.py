@@ -23,7 +23,7 @@ def examples(edits, path="a.py", kind=Kind.LINT, by="person"):
 
 
 def learned(template, operands, **options):
-    return next(candidates(examples([template.replace("@", one) for one in operands], **options), ()), None)
+    return next(candidates(examples([template.replace("@", one) for one in operands], **options)), None)
 
 
 def rewritten(candidate, codes):
@@ -104,7 +104,7 @@ def test_a_type_error_needs_a_pattern_with_a_name_in_it():
 
 def test_two_examples_or_three_unrelated_ones_make_no_rule():
     assert not learned("x = «twice(@)» -> x = @ * 2", NAMES[:2])
-    assert not list(candidates(examples(["«f(a)» -> f(a, 1)", "«f(b)» -> f(b, 2)", "«f(c)» -> f(c, 3)"]), ()))
+    assert not list(candidates(examples(["«f(a)» -> f(a, 1)", "«f(b)» -> f(b, 2)", "«f(c)» -> f(c, 3)"])))
 
 
 def test_an_edit_that_needs_others_is_no_example():

@@ -8,6 +8,7 @@ from clinic.learn.store import read_examples
 from clinic.workspace.project import open_project
 from tests.model_server import ModelServer, Reply, rewriting
 from tests.repo import Repo
+from tests.tools import CHECKOUT
 
 QUICK = {"clinic.toml": "disable = ['pyrefly']"}
 
@@ -73,6 +74,7 @@ def test_a_habit_in_history_becomes_a_rule_that_only_suggests(mined):
 def test_what_the_same_commits_left_alone_is_quarantined_and_a_plain_rename_is_no_candidate(mined):
     [refused] = mined[1]["quarantined"]
     assert (refused["check"], refused["counterExample"].partition(": ")[2]) == ("left-alone", "os.remove(self.lock)")
+    assert (CHECKOUT / "quarantine" / f"{refused['id']}.yml").exists()
 
 
 # The quotes come off an operand that goes inside others, which anti-unification cannot express.
