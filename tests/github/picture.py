@@ -55,4 +55,4 @@ if __name__ == "__main__":
         text = re.sub(
             r"<details>(?=<summary>\d+ verified)", "<details open>", text.replace("<details open>", "<details>")
         )
-        draw(text, Path(folder), tools.CHECKOUT / "docs/receipt-comment.png", 780)
+        draw(text, Path(folder), tools.CHECKOUT / "docs/receipt-comment.png", 804)

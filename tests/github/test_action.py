@@ -124,7 +124,7 @@ def test_models_spend_within_their_shards_share_of_the_bases_budget_and_a_reply_
         assert "1 model fix offered" in world.hub.receipt
         assert "Spend by model" in world.hub.receipt
         assert "edits clinic's own settings" in world.hub.receipt
-        assert (world.artifacts / "ledger-clinic-root/ledger.ndjson").exists()
+        assert {file.stem for file in world.artifacts.glob("ledger-clinic-root/*")} == {"ledger", "examples"}
 
         second = world.action(world.pull_request(env=env), **inputs)
         assert (len(server.requests), second.outputs["spend"], len(world.hub.review_comments)) == (1, "0.000000", 1)
