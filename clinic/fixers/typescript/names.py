@@ -112,7 +112,9 @@ def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not name or changes_kind or (not closed and (context.in_progress or _is_a_real_name(context, written))):
         return _doubt(written, nears)
     findings, edits = _renamed(context, finding, node, name)
-    return Fix(findings, tuple(edits), "misspelt-member", REASONS[nears[0].gap].format(name))
+    # Of an object's or an element's unknown keys, the compiler reports only the first.
+    hidden = frozenset([finding.kind] if attribute or finding.kind is Kind.KEYWORD else [])
+    return Fix(findings, tuple(edits), "misspelt-member", REASONS[nears[0].gap].format(name), uncovers=hidden)
 
 
 def unreported_slip(context: Context, finding: Finding) -> Fix | None:

@@ -180,7 +180,11 @@ def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
     packages = node_dependencies(context.snapshot, path) - {"typescript", "tslib"}
     if not packages or (usage.looks_local and name not in packages and not usage.only_qualifies):
         return None
-    offers = list(dict.fromkeys(_offers(context, usage, prefix)))
+    # A package may export one thing both by name and as its default.
+    ordered = sorted(_offers(context, usage, prefix), key=lambda offer: offer.name == name)
+    offers = list({offer.module: offer for offer in ordered}.values())
+    if usage.awaited:
+        offers = [offer for offer in offers if offer.module.endswith("/promises")] or offers
     used = {statement.specifier for statement in modules.outline(path).imports}
     chosen = [offer for offer in offers if offer.module in used] or offers
     if len(chosen) == 1 and _is_telling(modules, usage, chosen[0]):

@@ -127,9 +127,9 @@ class Style:
                 ((f, one.braces.text()[1] not in " \n") for f, one in self._samples if one.braces), False
             )
             clauses.append(f"{{{', '.join(listed)}}}" if tight else f"{{ {', '.join(listed)} }}")
-        return edits + [
-            self.statement(f"type {clause}" if type_only else clause, self.specifier(module)) for clause in clauses
-        ]
+        if clauses:
+            edits.append(self._statements(["type " * type_only + one for one in clauses], self.specifier(module)))
+        return edits
 
     def _merge(self, module: str, items: list[str], type_only: bool) -> list[Edit]:
         own = [one for one in self._own if self._modules.target(self._path, one.specifier) == module]
@@ -160,17 +160,19 @@ class Style:
             return tree.insert(self._path, line_end, f"{gap}{item},")
         return tree.insert(self._path, tree.end(items[-1]), f",{gap}{item}")
 
-    def statement(self, clause: str, specifier: str) -> Edit:
+    def _statements(self, clauses: list[str], specifier: str) -> Edit:
         code = self._code
         single = self._usual(
             ((f, one.source.text()[0] == "'") for f, one in self._samples), code.count("'") > code.count('"')
         )
         closed = self._usual(((f, one.node.text().endswith(";")) for f, one in self._samples), ";" in code)
         quote = "'" if single else '"'
-        line = f"import {clause} from {quote}{specifier}{quote}{';' * closed}"
+        line = "\n".join(f"import {clause} from {quote}{specifier}{quote}{';' * closed}" for clause in clauses)
         if not self._own:
+            # By covering the next character, it makes other first imports wait until they can line up with this one.
             at = self._top()
-            return tree.insert(self._path, at, f"{line}\n" if code[at : at + 1] == "\n" else f"{line}\n\n")
+            following = code[at : at + 1]
+            return Edit(self._path, at, at + len(following), f"{line}\n\n" + following.strip("\n"))
         # After the others of its group, so that it loads no earlier than anything that the file counts on.
         leading = [one for one in self._own if tree.start(one.node) <= self._imports_end()]
         group = self._group(specifier)

@@ -30,6 +30,10 @@ class Usage:
         return any(tree.holder(node, "function", "call_expression") for node in self.nodes)
 
     @property
+    def awaited(self) -> bool:
+        return self.called and all(tree.parent_kind(node.ancestors()[0]) == "await_expression" for node in self.nodes)
+
+    @property
     def argument_counts(self) -> set[int]:
         calls = filter(None, (tree.holder(node, "function", "call_expression") for node in self.nodes))
         lists = (call.field("arguments") for call in calls)
