@@ -121,7 +121,8 @@ def ensure_import(context: Context, path: str, statement: str, offset: int) -> l
     if bound := scopes.bindings(text, wanted.bound, use):
         present = [one for one in modules.outline(path).imports if one.bound == wanted.bound]
         same = [one for one in present if (modules.resolve(path, one.module), one.name) == (key, wanted.name)]
-        return [] if len(same) >= len(bound) and not any(one.is_typing_only for one in same) else None
+        imported = len(same) >= len(bound) and all(one.binder == "import" for one in bound)
+        return [] if imported and not any(one.is_typing_only for one in same) else None
     if wanted.name:
         wanted = Import(spelled(modules, path, key), wanted.name, wanted.alias)
     return None if makes_cycle(modules, path, wanted) else [add_import(context, path, [wanted], offset)]

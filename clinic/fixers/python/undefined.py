@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
 from clinic.fixers import spelling
@@ -86,15 +86,9 @@ class Case:
 
     @cached_property
     def _choice(self) -> Candidate | Fix | Doubt | None:
+        if doubt := next(self._obstacles(), None):
+            return Doubt(doubt)
         name, search = self._name, self._search
-        if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
-            return Doubt(f"`{name}` is bound in this scope, but has no value at this point.")
-        if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[self._path]):
-            return Doubt("A syntax error in this file may be hiding its definition.")
-        if name in BUILTINS:
-            return Doubt(f"`{name}` is a builtin, but not of every Python that the project supports.")
-        if self._has_unknown_star:
-            return Doubt(f"`{name}` may come from a star import that could not be read.")
         receiver, typo = receiver_for(self._context, self._path, name, self.uses), self._typo
         rivals = receiver is not None or typo is not None
         found = search.likely if rivals else search.candidates
@@ -118,6 +112,22 @@ class Case:
         note = "More than one repair is plausible." if len(shown) > 1 else "The evidence for this repair is too thin."
         return Doubt(note, tuple(shown[:MOST_SHOWN]))
 
+    def _obstacles(self) -> Iterator[str]:
+        """Why the name may be defined after all, or be meant not to be."""
+        name, modules, path = self._name, self._modules, self._path
+        if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
+            yield f"`{name}` is bound in this scope, but has no value at this point."
+        if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[path]):
+            yield "A syntax error in this file may be hiding its definition."
+        if name in BUILTINS:
+            yield f"`{name}` is a builtin, but not of every Python that the project supports."
+        stars = (one for one in modules.outline(path).imports if one.name == "*")
+        if any(not modules.source(modules.resolve(path, one.module)) for one in stars):
+            yield f"`{name}` may come from a star import that could not be read."
+        tries = filter(None, (scopes.enclosing(use, "try_statement") for use in self.uses))
+        if any(re.search(r"except\b[^:]*NameError", statement.text()) for statement in tries):
+            yield f"The code expects that `{name}` may be undefined."
+
     def _unrivalled(self, imports: list[Candidate]) -> Candidate | None:
         """A similar name that is at hand, and has no other use or is the function's own, may be the one meant."""
         winner = self._search.winner
@@ -133,12 +143,6 @@ class Case:
                 if idle or (local and winner.evidence is Evidence.DEFINITION):
                     return None
         return winner
-
-    @property
-    def _has_unknown_star(self) -> bool:
-        modules, path = self._modules, self._path
-        stars = (one for one in modules.outline(path).imports if one.name == "*")
-        return any(not modules.source(modules.resolve(path, one.module)) for one in stars)
 
     def _is_importable(self, one: Candidate) -> bool:
         """A name that the project also gives to local variables may be one whose assignment is missing."""

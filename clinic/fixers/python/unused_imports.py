@@ -67,6 +67,9 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
             yield from _framework_uses(modules, path, one)
     if one.is_typing_only:
         return
+    yield from (
+        f"The alias {alias} quotes it, and is resolved here" for alias in _quoting(modules, path, name, staying)
+    )
     if not standard and re.search(
         r"#(?! *(type|pyright|ty|pyrefly):)", text[one.span[1] : line_end(text, one.span[1])]
     ):
@@ -86,6 +89,17 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
                 yield f"Importing it runs `{line}` in {key}"
     elif is_active(one) or not (standard or _is_plain_library(modules, path, one, staying)):
         yield f"{one.module} may be imported for its effect"
+
+
+def _quoting(modules: Modules, path: str, name: str, imports: list[Import]) -> Iterator[str]:
+    """Imported type aliases with a forward reference, which `get_type_hints` looks up in the importing module."""
+    quoting = re.compile(rf"""[\[,] *["']{name}[.\["']""")
+    for one in (one for one in imports if one.name):
+        key = modules.resolve(path, one.module)
+        if key in modules.files and quoting.search(text := modules.snapshot.text(key)):
+            alias = modules.outline(key).definitions.get(one.name or "")
+            if alias and alias.shape == "variable" and quoting.search(text, alias.start, line_end(text, alias.start)):
+                yield one.bound
 
 
 def _catches_import_error(text: str, one: Import) -> bool:
