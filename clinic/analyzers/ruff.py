@@ -28,6 +28,7 @@ KINDS = {
     "F401": Kind.UNUSED_IMPORT,
     "F841": Kind.UNUSED,
 }
+NOTEBOOK_HABITS = ("F401", "F811", "F841")  # No faults where cells are run one at a time.
 MOST_BY_STDIN = 6
 MAYBE_EXCLUDED = re.compile(r"(^|/)(\.[^/]*|_?build|dist|venv|buck-out|site-packages|__pypackages__)/")
 
@@ -128,7 +129,8 @@ class Ruff:
         checked = Checked(skipped=excluded_by_ruff(self._workspace, snapshot, paths))
         for config, own in _by_config(snapshot, [path for path in paths if path not in checked.skipped]).items():
             try:
-                checked.findings += [_finding(snapshot, *row) for row in self._run(snapshot, config, own)]
+                findings = [_finding(snapshot, *row) for row in self._run(snapshot, config, own)]
+                checked.findings += [f for f in findings if config or f.cell is None or f.rule not in NOTEBOOK_HABITS]
             except ClinicError as error:
                 checked.faults.append(Fault(self.name, error.message, error.cure, tuple(own)))
         return checked

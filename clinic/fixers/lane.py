@@ -75,7 +75,7 @@ class LocalLane:
     def _context(self, snapshot: Snapshot, findings: list[Finding]) -> Context:
         checker = self._checker
         by_path = checker.check(snapshot, {finding.path for finding in findings}).by_path if findings else {}
-        return Context(checker.workspace, snapshot, by_path, checker.navigator, self._in_progress)
+        return Context(checker.workspace, snapshot, by_path, checker.navigator, self._in_progress, frozenset(findings))
 
     def _ask(self, context: Context, finding: Finding, failed: Collection[str]) -> tuple[str, Fix | Doubt | None]:
         if finding.cell is not None:

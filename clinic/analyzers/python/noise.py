@@ -28,7 +28,8 @@ def is_noise(snapshot: Snapshot, finding: Finding) -> bool:
         config = ruff_config(snapshot, finding.path)
         ruff_decides = (config and "F821" in snapshot.text(config)) or re.search(r"#\s*(ruff|flake8): *noqa", text)
         return bool(ruff_decides)
-    return finding.kind not in SURE
+    # A star import misses a name only where `__all__` lists one that is made at run time.
+    return finding.kind not in SURE or (finding.kind is Kind.EXPORT and "import *" in finding.code)
 
 
 def is_caused(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
