@@ -19,6 +19,7 @@ FRAMES = {
     "typescript": ["@", "let a: @", "({@})", "class A { @ }", "function f(@) {}", "let @", "f@", "<a @ />", "let a@"],
 }
 SPREADS = {"python": ["list_splat", "dictionary_splat", "keyword_argument"], "typescript": ["spread_element"]}
+CONSTANTS = {"python": ["string", "integer", "float"], "typescript": ["string", "number"]}
 OPERAND_FIELDS = {"subscript": "value", "subscript_expression": "object"}
 FORMS = ("string", "integer", "number", "list", "tuple", "dictionary", "array", "object", "list_comprehension")
 WITHOUT_EFFECT = r"""^[\w$.'"\[\]]+$"""
@@ -110,6 +111,9 @@ def _constraint(draft: Draft, hole: Hole, example: Example) -> Document | None:
         return {
             "regex": {"TEXT": r"""^['"]\w+['"]$""", "PLAIN": f"^[{prefixes}]['\"]", "LOWER": r"^[A-Z][a-z]\w*$"}[made]
         }
+    literals = CONSTANTS[example.language]
+    if hole in draft.moved and set(kinds) <= set(literals):  # A set, say, takes any literal but not any value.
+        return _any_kind(literals)
     if len(kinds) == 1 and kinds[0] in FORMS and (example.kind != "lint" or hole not in draft.used):
         return {"kind": kinds[0]}
     if nodes[0].parent and nodes[0].parent.kind in ARGUMENTS:

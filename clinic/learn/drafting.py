@@ -100,7 +100,10 @@ def _roots(example: Example, whole: bool) -> list[tuple[Tree, Tree]]:
 def _finished(cluster: str, rule: Rule, draft: Draft, held_out: Example, made: dict[Example, Match]) -> Candidate:
     """With the constraints that the probes call for, a name and its cases. Each rewritten case is a valid one."""
     cases = [case for case, _ in _matched(rule, cases_from(rule, made))]
-    rule = _rule(naming.named(guarded(rule, draft, cases), cluster, list(made), *_sides(draft)))
+    document = guarded(rule, draft, cases)
+    if held_out.rule and all(match.start <= one.start and one.end <= match.end for one, match in made.items()):
+        document["metadata"] = document["metadata"] | {"whole-finding": True}
+    rule = _rule(naming.named(document, cluster, list(made), *_sides(draft)))
     found = _matched(rule, cases)[: probes.MOST_CASES]
     valid = list(dict.fromkeys(splice(case, [match.edit]) for case, match in found if match.edit))
     return Candidate(rule, valid, [case for case, _ in found], list(made), held_out)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clinic import process
+from clinic.analyzers.protocol import finding_at
 from clinic.languages import language_of
 from clinic.learn import probes
 from clinic.learn.cases import SUFFIX, records
 from clinic.learn.store import Example
 from clinic.model.secrets import find_personal, find_secrets
-from clinic.records import Finding, Fix, Kind
+from clinic.records import Fix, Kind
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, as_yaml, scan
 from clinic.rulebook.rule import Rule
@@ -141,8 +142,9 @@ class _Nothing:
 def _cheats(match: Match, code: str, kind: Kind) -> Iterator[Refusal]:
     rule, edit = match.rule, match.edit
     if rule.meta.answers and edit and language_of(match.path):
-        finding = Finding("", rule.meta.answers[0], kind, "", match.path, match.start, match.end, 1, 1, code)
         before = Snapshot({}, _Nothing()).with_files({match.path: code.encode()})
+        source, name = before.source(match.path), rule.meta.answers[0]
+        finding = finding_at(source, match.start, match.end, source="", rule=name, kind=kind, message="")
         if reason := cheat(Fix((finding,), (edit,), rule.id, "", "rule"), before, before.apply([edit])):
             yield Refusal("honest", reason, _shown(code, splice(code, [edit])))
 

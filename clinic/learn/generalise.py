@@ -44,6 +44,7 @@ class Draft:
     fix: str
     holes: list[Hole]
     used: list[Hole]  # By the rewrite.
+    moved: list[Hole]  # Into another kind of node.
     fixed: list[Tree]  # The pattern's own tokens.
     written: list[Tree]  # The rewrite's own tokens.
     becomes_statement: bool
@@ -74,15 +75,16 @@ def generalise(pairs: Sequence[tuple[Tree, Tree]], constants: Container[str] | N
     fixed, written = own(pattern, olds[0]), own(fix, news[0])
     if any(re.search(r"\$[A-Z_$]", leaf.text) for leaf in (*fixed, *written)):
         return None
+    leaves = {leaf.start: leaf for leaf in news[0].leaves}
+    moves = [(p.value, leaves[p.start]) for p in fix if isinstance(p.value, Hole) and not p.value.is_run]
     # A member's name that becomes a variable needs an import, which differs from one place to the next.
-    labels = {leaf.start for leaf in news[0].leaves if leaf.is_label}
-    moved = ((piece.value, piece.start) for piece in fix if isinstance(piece.value, Hole) and not piece.value.is_run)
-    if any(hole.nodes[0][0].is_label and start not in labels for hole, start in moved):
+    if any(hole.nodes[0][0].is_label and not leaf.is_label for hole, leaf in moves):
         return None
+    moved = [hole for hole, leaf in moves if _parent_kind(leaf) != _parent_kind(hole.nodes[0][0])]
     used = [piece.value for piece in fix if isinstance(piece.value, Hole)]
     texts = _text(pattern, olds[0]), _text(fix, news[0])
     becomes_statement = "assignment" in news[0].kind and "assignment" not in olds[0].kind
-    return Draft(olds[0].kind, *texts, unifier.holes, used, fixed, written, becomes_statement)
+    return Draft(olds[0].kind, *texts, unifier.holes, used, moved, fixed, written, becomes_statement)
 
 
 class Unifier:
@@ -192,7 +194,11 @@ def _is_capturable(node: Tree) -> bool:
 
 def _is_sole_argument(node: Tree) -> bool:
     """Such a generator shares its parentheses with the call."""
-    return node.kind == "generator_expression" and node.parent is not None and node.parent.kind == "call"
+    return node.kind == "generator_expression" and _parent_kind(node) == "call"
+
+
+def _parent_kind(node: Tree) -> str:
+    return node.parent.kind if node.parent else ""
 
 
 def _template(news: list[Tree], holes: list[Hole]) -> list[Piece]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from clinic.analyzers.python.imports import top_names
 from clinic.languages import language_of
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import Candidate, Refusal
@@ -65,13 +66,21 @@ class Habits:
         """Whether the pattern says by itself what code it is about, without knowing any type."""
         if any(_is_local(leaf, examples) and leaf.text not in ("self", "this") for leaf in draft.fixed):
             return False
-        if any(leaf.is_variable and not _is_local(leaf, examples) for leaf in draft.fixed):
-            return True
+        if anchors := [leaf.text for leaf in draft.fixed if leaf.is_variable and not _is_local(leaf, examples)]:
+            # What is added to calls of the project's own code is a choice made for those calls.
+            only_adds = {leaf.text for leaf in draft.fixed} <= {leaf.text for leaf in draft.written}
+            return not (
+                only_adds and any(self._is_own(one.imports.get(name, "")) for one in examples for name in anchors)
+            )
         old, new = ({leaf.text for leaf in leaves if leaf.named} for leaves in (draft.fixed, draft.written))
         if old == new:  # Only operators and keywords change, as in `not a in b`.
             return draft.kind in RESPELT and all(hole in draft.used for hole in draft.holes)
         labels = [leaf.text for leaf in draft.fixed if leaf.is_label and DISTINCT.search(leaf.text)]
         return any(not self._defines(label) for label in labels)
+
+    def _is_own(self, statement: str) -> bool:
+        top = re.match(r"(?:from|import) (\w+)[\w.]*(?: import | as |$)", statement)
+        return '"./' in statement or bool(top and top[1] in self._snapshot.derived(top_names))
 
     def _defines(self, name: str) -> bool:
         """A member of the project's own may be renamed in one class and kept in another."""

@@ -12,7 +12,8 @@ from clinic.workspace.workspace import Workspace
 
 SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts")
 MOST_LINES, LONGEST_LINE, MOST_TOKENS, LARGEST = 12, 300, 8, 200_000
-SAMPLE, MOST_FILES = 8, 1200  # Files parsed for one edit, and in all.
+SAMPLE, MOST_FILES = 8, 900  # Files parsed for one edit, and in all.
+MOST_IN_A_FILE = 4
 FILE = re.compile(rb"^(?:(\w{40,64})$|index (\w+)\.\.(\w+).*\n--- .*\n\+\+\+ b/([^\t\n]*)|diff --git )", re.MULTILINE)
 HUNK = re.compile(r"^@@ -(\d+).*\n((?:-.*\n)+)((?:\+.*\n)+)", re.MULTILINE)
 TOKEN = re.compile(r"""(?:\#|//).*|\w*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|[\w$]+|[-=!<>&|?*+]+|\S""")
@@ -45,10 +46,9 @@ def mine(workspace: Workspace, commits: int) -> tuple[list[Example], list[str]]:
     lines: dict[Version, set[int]] = defaultdict(set)
     for places in sorted(seen.values(), key=lambda places: -len({version.commit for version, _ in places})):
         if len(places) >= ENOUGH and len({version for version, _ in places}) > 1:
-            sample = _sample(places)
-            for version, line in places:
-                if version in lines or (version in sample and len(lines) < MOST_FILES):
-                    lines[version].add(line)
+            for version in _sample(places):
+                if version in lines or len(lines) < MOST_FILES:
+                    lines[version].update([line for at, line in places if at is version][:MOST_IN_A_FILE])
     order = {commit: n for n, commit in enumerate(read)}
     versions = sorted(lines, key=lambda version: order[version.commit])
     blobs = git.blobs([id for version in versions for id in (version.old, version.new)])

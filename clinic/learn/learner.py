@@ -58,20 +58,26 @@ def learn(
     left = _unexplained(list(dict.fromkeys([*book.rules, *starters])), known)
     learned.covered = len(known) - len(left)
 
-    def gate(candidate: Candidate) -> Refusal | None:
+    def before_replay(candidate: Candidate) -> Refusal | None:
         step(f"Judging {candidate.rule.id}")
         if not candidate.rule.meta.answers and (refusal := habits.left_alone(candidate, replay, workspace.git)):
             return refusal
-        return judge(candidate, known) or replay.judge(candidate.rule)
+        return judge(candidate, known)
+
+    def gate(candidate: Candidate) -> Refusal | None:
+        return before_replay(candidate) or replay.judge(candidate.rule)
 
     def keep(candidate: Candidate, refusal: Refusal | None) -> None:
         learned.lessons.append(Lesson(candidate, refusal, replay.sites.get(candidate.rule, 0)))
 
     drafted = list(candidates([one for one in left if one.rule], done))
     drafted += habits.drafted([one for one in left if not one.rule], done, replay)
-    for candidate in drafted:
+    verdicts = [(candidate, before_replay(candidate)) for candidate in drafted]
+    step("Replaying the rules over the project")
+    replay.screen([candidate.rule for candidate, refusal in verdicts if not refusal])
+    for candidate, refusal in verdicts:
         try:
-            keep(candidate, gate(candidate))
+            keep(candidate, refusal or replay.judge(candidate.rule))
         except ClinicError as error:
             learned.faults.append(error)
     left = _unexplained([one.candidate.rule for one in learned.lessons if not one.refusal], [e for e in left if e.rule])

@@ -1,5 +1,6 @@
 """The gate's last check: the rule, tried in memory on the whole repository."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -17,6 +18,8 @@ from clinic.verify.survey import reportable
 from clinic.verify.verifier import Edits, Verifier
 from clinic.workspace.listing import OVERSIZED
 
+FEW_FILES = 5
+
 
 class Replay:
     def __init__(self, checker: Checker) -> None:
@@ -24,6 +27,7 @@ class Replay:
         self.snapshot = checker.workspace.worktree
         self._context = Context(checker.workspace, self.snapshot, {}, checker.navigator)
         self._matches: dict[Rule, list[Match]] = {}
+        self._harmless: set[Rule] = set()
         self.sites: dict[Rule, int] = {}  # How many places each replayed rule rewrites or reports.
 
     def search(self, wanted: list[Rule]) -> None:
@@ -48,37 +52,50 @@ class Replay:
             self.search([rule])
         return self._matches[rule]
 
+    def screen(self, wanted: list[Rule]) -> None:
+        """Try many rules in one round of checking, so that `judge` has only the doubtful ones left to try."""
+        proposed = {}
+        for rule in wanted:
+            with suppress(ClinicError):
+                proposed[rule] = self._fixes(rule)
+        if sum(map(bool, proposed.values())) > 1:
+            verifier = self._verified(_by_file([fix for fixes in proposed.values() for fix in fixes]))
+            stood = {edit for fix in verifier.accepted.fixes for edit in fix.edits} if verifier.accepted else set()
+            self._harmless |= {
+                rule for rule, fixes in proposed.items() if all(stood.issuperset(f.edits) for f in fixes)
+            }
+
     def judge(self, rule: Rule) -> Refusal | None:
         """Raises ClinicError where the analyzers cannot run, which says nothing about the rule."""
-        matches = self.matches(rule)
-        self.sites[rule] = len(matches)
+        fixes = self._fixes(rule)
+        self.sites[rule] = len(fixes if rule.meta.answers else self.matches(rule))
+        by_file = _by_file(fixes) if rule not in self._harmless else []
+        # A bad rule mostly fails in any one file, which is far cheaper to find out.
+        for stage in filter(None, (by_file[:1] if len(by_file) > FEW_FILES else [], by_file)):
+            for harm in (one for one in self._verified(stage).rejected if "is still reported" not in one.reason):
+                edit, reason = harm.fix.edits[0], harm.reason.partition("\n")[0]
+                return Refusal("replay", f"replayed over the repository, {reason}", self.shown(edit.path, edit.start))
+        return None
+
+    def _fixes(self, rule: Rule) -> list[Fix]:
+        context, matches = self._context, self.matches(rule)
         if not (matches and rule.rewrites):
-            return None
+            return []
         results = self._checker.check(self.snapshot, {match.path for match in matches})
         if fault := next((fault for fault in results.faults if not fault.partial), None):
             raise ClinicError(f"{rule.id} could not be replayed: {fault.message}", fault.cure)
-        if rule.meta.answers:
-            shown = reportable(self._checker.workspace.project.settings, results.findings)
-            asked = (finding for finding in shown if rules.is_answerable(finding) and rule.answers(finding))
-            answers = (rules.answer(self._context, f, (m for m in matches if m.path == f.path)) for f in asked)
-            fixes = [fix for fix in answers if isinstance(fix, Fix)]
-        else:
-            proposed = (
-                rules.edits_for(self._context, match) for match in matches if rules.is_typed(self._context, match)
-            )
-            fixes = [Fix((), edits, rule.id, "", "rule") for edits in proposed if not isinstance(edits, str)]
-        by_file = _by_file(fixes)
-        for stage in (by_file[:1], by_file)[: len(by_file)]:  # A bad rule mostly fails at once, and cheaply.
-            verifier = Verifier(self._checker, self.snapshot, self._lane.tidy)
-            verifier.judge(stage)
-            if harm := next((one for one in verifier.rejected if "is still reported" not in one.reason), None):
-                edit = harm.fix.edits[0]
-                return Refusal(
-                    "replay", f"replayed over the repository, {harm.reason}", self.shown(edit.path, edit.start)
-                )
-        if rule.meta.answers:
-            self.sites[rule] = len(fixes)
-        return None
+        if not rule.meta.answers:
+            proposed = (rules.edits_for(context, match) for match in matches if rules.is_typed(context, match))
+            return [Fix((), edits, rule.id, "", "rule") for edits in proposed if not isinstance(edits, str)]
+        shown = reportable(context.workspace.project.settings, results.findings)
+        asked = (finding for finding in shown if rules.is_answerable(finding) and rule.answers(finding))
+        answers = (rules.answer(context, f, (match for match in matches if match.path == f.path)) for f in asked)
+        return [fix for fix in answers if isinstance(fix, Fix)]
+
+    def _verified(self, fixes: list[Fix]) -> Verifier:
+        verifier = Verifier(self._checker, self.snapshot, self._lane.tidy)
+        verifier.judge(fixes)
+        return verifier
 
     def shown(self, path: str, offset: int) -> str:
         source = self.snapshot.source(path)

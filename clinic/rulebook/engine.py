@@ -35,7 +35,7 @@ class Match:
         """Whether a finding with this span is about the matched code."""
         holds = self.start <= start and end <= self.end
         if self.rule.meta.answers:
-            return holds or (start <= self.start and self.end <= end and not self.text.isidentifier())
+            return holds or (start <= self.start and self.end <= end and not self.rule.meta.whole_finding)
         captured = (*self.captures.values(), *((run[0][0], run[-1][1]) for run in self.runs.values() if run))
         return holds and not any(first <= start and end <= last for first, last in captured)
 

@@ -18,12 +18,13 @@ Home = Literal["clinic", "sgconfig", "starter"]
 class Metadata:
     answers: tuple[str, ...] = ()
     finding_message: str = ""
+    whole_finding: bool = False
     types: dict[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()
     autofix: bool = False
 
 
-KEYS = ("answers", "finding-message", "types", "imports", "autofix")
+KEYS = ("answers", "finding-message", "whole-finding", "types", "imports", "autofix")
 
 
 @dataclass(frozen=True, eq=False)

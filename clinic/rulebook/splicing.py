@@ -64,8 +64,10 @@ def spliced(match: Match, text: str) -> Edit | str:
     if name := _captured_name(match, captured, new, edit):
         return f"would give `{name}` another meaning"
     laid_out = Edit(edit.path, edit.start, edit.end, relaid(old, text, new, result, edit))
-    if laid_out != edit and outline(parse_as(grammar, splice(text, [laid_out]))) == outline(new):
-        edit = laid_out
+    if laid_out != edit:
+        relined = splice(text, [laid_out])
+        if outline(parse_as(grammar, relined)) == outline(new) and (grammar != "python" or is_python(relined)):
+            edit = laid_out
     for node in within(old, edit.start, edit.end):
         code = node.text()
         if "comment" in node.kind() and node != matched and code.partition("\n")[0] not in edit.text:
@@ -101,8 +103,8 @@ def _captured_name(match: Match, captured: list[SgNode], new: SgNode, edit: Edit
 
 
 def _regroups(captured: list[SgNode], new: SgNode, edit: Edit) -> bool:
-    """Whether a captured expression is no longer one."""
-    loose = [squeezed(node.text()) for node in captured if node.kind() in ANY_LOOSE]
+    """Whether a captured expression is no longer one. A line break outside brackets can end it, too."""
+    loose = [squeezed(node.text()) for node in captured if node.kind() in ANY_LOOSE or "\n" in node.text()]
     if not loose:
         return False
     nodes = {squeezed(node.text()) for node in within(new, edit.start, edit.start + len(edit.text))}

@@ -40,6 +40,10 @@ LESSONS = {
         ("x = «twice(@)» -> x = @ * 2", NAMES),
         {"twice(f(1))": "f(1) * 2", "twice(a + b)": None, "twice(a).real": None, "twice(*a)": None},
     ),
+    "an operand that needs its brackets": (
+        ("«check(@)» -> assert @", NAMES),
+        {"check(p)": "assert p", "check('one'\n      'two')": None},
+    ),
     "a repeated operand": (
         ("x = «square(@)» -> x = power(@, @)", NAMES),
         {"square(e.f)": "power(e.f, e.f)", "square(next(rows))": None},
