@@ -37,6 +37,7 @@ FIXERS: dict[str, Fixer] = {
     "package-import": imports.package_import,
     "index-signature": types.index_signature,
     "variable-type": types.variable_type,
+    "expected-type": types.expected_type,
     "parameter-type": types.parameter_type,
     "loop-annotation": types.loop_annotation,
     "unused-import": unused.unused_import,

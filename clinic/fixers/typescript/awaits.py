@@ -51,25 +51,8 @@ def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
         promised = any(types[source : source + 1])
     if not promised and finding.kind is not Kind.AWAIT:
         return []
-    subject = _value_at(finding, node)
+    subject = tree.value_at(finding, node)
     return [subject] if subject else []
-
-
-def _value_at(finding: Finding, node: SgNode) -> SgNode | None:
-    """The compiler points at the member, variable or key, and not at the value that it gets."""
-    if finding.rule == "TS7053":
-        return node.field("object")
-    if access := tree.holder(node, "property", "member_expression"):
-        return access.field("object")
-    if node.kind() in ("return", "return_statement"):
-        return next(iter(tree.parts(node if node.is_named() else node.parent())), None)
-    outer = node
-    while "pattern" in tree.parent_kind(outer):
-        outer = outer.ancestors()[0]
-    if owner := tree.holder(outer, "name", "variable_declarator") or tree.holder(outer, "key", "pair"):
-        return owner.field("value")
-    assignment = tree.holder(outer, "left", "assignment_expression", "augmented_assignment_expression")
-    return assignment.field("right") if assignment else node
 
 
 def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:

@@ -12,9 +12,8 @@ LITERALS = {"number": "number", "string": "string", "template_string": "string",
 LITERALS |= {"true": "boolean", "false": "boolean", "update_expression": "number"}
 COMPARISONS = ("==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "instanceof", "!")
 ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "~", "<<", ">>", ">>>")
-PLAIN = re.compile(
-    r"(?!.*\b(any|unknown|never|void|object|null|undefined|this|[A-Z]\d?)\b)[\w.]+(<[\w.,\[\] ]+>)?(\[\])*"
-)
+PLAIN = re.compile(r"(?!.*\b(any|unknown|never|void|object|null|undefined|this|[A-Z]\d?)\b|.*\.\.\.)[\w.,<>\[\] ]+")
+INDEXED = re.compile(r"\{ \[\w+: (string|number)\]: ([^;{}]+); \}")
 DECLARED = re.compile(r"(?:\([\w ]+\) |const |let |var )*[\w$#.<>, \[\]]+: (.*)", re.DOTALL)
 RETURNED = re.compile(r".*\)(?::| =>) ([^()]*?)(?: \(\+\d+ overloads?\))?", re.DOTALL)
 EMPTY_ARRAY = "[]"
@@ -34,8 +33,7 @@ def type_of(context: Context, path: str, node: SgNode) -> str | None:
     if kind == "ternary_expression":
         return agreed(type_of(context, path, branch) for branch in tree.parts(node)[1:])
     if kind == "subscript_expression":
-        whole = type_of(context, path, tree.parts(node)[0]) or ""
-        return whole.removesuffix("[]") if whole == "string" or whole.endswith("[]") else None
+        return _element(type_of(context, path, tree.parts(node)[0]) or "")
     if kind in tree.CALLS:
         return _hovered(context, path, tree.parts(node)[0], RETURNED)
     return _hovered(context, path, node, DECLARED)
@@ -47,6 +45,14 @@ def agreed(types: Iterable[str | None]) -> str | None:
     if len(found) == 2 and EMPTY_ARRAY in found and all(one and one.endswith("[]") for one in found):
         found.remove(EMPTY_ARRAY)
     return found.pop() if len(found) == 1 and EMPTY_ARRAY not in found else None
+
+
+def _element(whole: str) -> str | None:
+    if whole == "string" or whole.endswith("[]"):
+        return whole.removesuffix("[]")
+    if record := re.fullmatch(r"Record<(?:string|number), (.*)>", whole):
+        return record[1]
+    return agreed(whole[1:-1].split(", ")) if re.fullmatch(r"\[[\w, ]+\]", whole) else None
 
 
 def _of_operation(context: Context, path: str, node: SgNode) -> str | None:
@@ -66,7 +72,7 @@ def _hovered(context: Context, path: str, node: SgNode, shape: re.Pattern[str]) 
     if not navigator or node.kind() not in ("identifier", "member_expression"):
         return None
     said = navigator.hover(context.snapshot, path, tree.end(node) - 1).partition("\nimport ")[0]
-    match = shape.fullmatch(said.strip())
+    match = shape.fullmatch(INDEXED.sub(r"Record<\1, \2>", " ".join(said.split())))
     found = agreed(_widened(part) for part in match[1].split(" | ")) if match else None
     return found if found and PLAIN.fullmatch(found) else None
 

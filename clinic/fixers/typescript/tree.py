@@ -97,6 +97,23 @@ def end(node: SgNode) -> int:
     return syntax.span(node)[1]
 
 
+def value_at(finding: Finding, node: SgNode) -> SgNode | None:
+    """The compiler points at the member, variable or key, and not at the value that it gets."""
+    if finding.rule == "TS7053":
+        return node.field("object")
+    if access := holder(node, "property", "member_expression"):
+        return access.field("object")
+    if node.kind() in ("return", "return_statement"):
+        return next(iter(parts(node if node.is_named() else node.parent())), None)
+    outer = node
+    while "pattern" in parent_kind(outer):
+        outer = outer.ancestors()[0]
+    if owner := holder(outer, "name", "variable_declarator") or holder(outer, "key", "pair"):
+        return owner.field("value")
+    assignment = holder(outer, "left", "assignment_expression", "augmented_assignment_expression")
+    return assignment.field("right") if assignment else node
+
+
 def is_assigned(node: SgNode) -> bool:
     assignment = holder(node, "left", "assignment_expression", "augmented_assignment_expression")
     return bool(assignment) or parent_kind(node) == "update_expression"

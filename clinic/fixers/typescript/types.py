@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import scopes, tree
-from clinic.fixers.typescript.inference import EMPTY_ARRAY, agreed, type_of
+from clinic.fixers.typescript.inference import EMPTY_ARRAY, PLAIN, agreed, type_of
 from clinic.fixers.typescript.usage import member_after
 from clinic.languages import TYPESCRIPT
 from clinic.records import Doubt, Edit, Finding, Fix
@@ -92,6 +92,24 @@ def variable_type(context: Context, finding: Finding) -> Fix | None:
     own = {tree.start(use) for use in uses}
     others = (other for other in context.findings[path] if other.rule == "TS7005" and other.start in own)
     return Fix((finding, *others), (edit,), "variable-type", f"all that is put into it makes it a `{name}`")
+
+
+def expected_type(context: Context, finding: Finding) -> Fix | None:
+    """A literal kept in a variable is widened, as `[1, 2]` is to `number[]`, and no longer fits where it is used."""
+    if finding.rule not in ("TS2322", "TS2345"):
+        return None
+    path, wanted = finding.path, tree.quoted(finding.message)[-1]
+    declared = _untyped_variable(context, path, tree.value_at(finding, tree.node_of(context, finding)))
+    first = declared.owner.field("value") if declared else None
+    if not declared or not first or declared.is_exported or not PLAIN.fullmatch(wanted):
+        return None
+    tupled = re.search(r"\[\w", wanted) and (wanted.endswith("[]") or first.text() != EMPTY_ARRAY)
+    widened = "Type 'string' is not assignable to type" in finding.message.partition("\n")[2]
+    built = first.kind() == "call_expression" and tree.text(first.field("function"), "property") == "map"
+    if not ((tupled and (first.kind() == "array" or built)) or (widened and first.kind() in ("object", "array"))):
+        return None
+    edit = tree.insert(path, tree.end(declared.node), f": {wanted}")
+    return Fix((finding,), (edit,), "expected-type", f"it is built as a `{wanted}`, and used as one")
 
 
 def parameter_type(context: Context, finding: Finding) -> Fix | Doubt | None:

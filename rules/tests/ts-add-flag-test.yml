@@ -1,0 +1,6 @@
+id: ts-add-flag
+valid:
+  - n = count * flag
+invalid:
+  - n = count + flag
+  - count += flag

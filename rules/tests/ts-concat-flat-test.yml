@@ -1,0 +1,5 @@
+id: ts-concat-flat
+valid:
+  - all = [].concat(rows)
+invalid:
+  - all = [].concat(...rows)
