@@ -13,7 +13,7 @@ SKIPPING = re.compile(
     r"(pytest\.(mark\.)?|unittest\.|self\.)(skip\w*|xfail|importorskip|expectedFailure)|(it|test|describe)\.(skip\w*|only|todo|fails)"
 )
 CLAIMS = re.compile(
-    r"\b(?:not|or|and|in|is|if|True|False|None|true|false|null|undefined|to[A-Z]\w*|assert\w+)\b|[=!]==?|[<>]=?|\|\||&&|!|\d[\d.]*"
+    r"\b(?:not|or|and|in|is|if|True|False|None|true|false|null|undefined|to[A-Z]\w*|assert\w+)\b|[=!]==?|[<>]=?|\|\||&&|!|\b\d[\d.]*"
 )
 
 
