@@ -165,7 +165,7 @@ class Case:
         """Names from one standard module go in together, so that they share a statement."""
         cases, wanted = [self], self._written(one)
         if one.name and is_standard(one.module) and one.place is Place.TOP and one.module not in self._modules.files:
-            named = (f for f in self._all if _name(self._context, f).isidentifier())
+            named = (f for f in self._all if f in self._context.open and _name(self._context, f).isidentifier())
             for case in dict.fromkeys(_case(self._context, f) for f in named):
                 other = case._choice
                 if case is not self and isinstance(other, Candidate) and other.name and other.module == one.module:
@@ -250,8 +250,6 @@ class Case:
         return self._replaced(f"{owner}.{self._name}", by, reason)
 
     def _replaced(self, text: str, by: str, reason: str) -> Fix:
-        edits = tuple(
-            Edit(self._path, f.start, f.end, self._text[f.start : f.end].replace(self._name, text))
-            for f in self.findings
-        )
-        return Fix(tuple(self.findings), edits, by, reason)
+        findings = tuple(f for f in self.findings if f in self._context.open) or tuple(self.findings)
+        edits = (Edit(f.path, f.start, f.end, self._text[f.start : f.end].replace(self._name, text)) for f in findings)
+        return Fix(findings, tuple(edits), by, reason)

@@ -44,7 +44,7 @@ def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
         return Doubt(f"{reason}. {CURE}", manual=True)
     if early:  # Only now, as a model may act on this doubt.
         return early
-    beside = (one for one in unused if one.statement == own.statement)
+    beside = (one for one in unused if one.statement == own.statement and (one == own or unused[one] in context.open))
     going = [one for one in beside if one == own or not any(_reasons_to_keep(modules, path, one, staying))]
     edits = without_items(context, path, going)
     reason = "nothing in the repository relies on it, and importing it has no effect"

@@ -65,3 +65,14 @@ def test_many_fixes_take_few_rounds(repo):
     text = "def area(width: Optional[Any]):\n    return os.sep, json.dumps(widht), Path(), width\n"
     report = repo.commit({f"m{n}.py": text for n in range(10)}).json("fix")
     assert (report["exit"], report["rounds"]) == (0, 2)
+
+
+def test_old_findings_beside_a_new_one_are_left(repo):
+    typo = "def one(width):\n    return widht\n"
+    repo.commit({"a.py": "from os import sep\n", "b.py": "x: Any\n", "c.py": typo})
+    repo.write({"a.py": "from os import curdir, sep\n", "b.py": "x: Any\ny: Final = 1\n"})
+    repo.write({"c.py": f"{typo}\n\ndef two(width):\n    return [widht]\n"})
+    repo.clinic("fix", "--since", "HEAD")
+    assert repo.read("a.py") == "from os import sep\n"
+    assert repo.read("b.py").startswith("from typing import Final\n")
+    assert repo.read("c.py") == f"{typo}\n\ndef two(width):\n    return [width]\n"
