@@ -123,9 +123,6 @@ class ScriptGraph(Graph):
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._projects, self._packages = ts_projects(workspace, snapshot), snapshot.derived(node_packages)
-        self._named = defaultdict(list)
-        for folder, table in self._packages.items():
-            self._named[str(table.get("name"))].append(folder)
         configs = self._projects.configs.values()
         self._outputs = [
             (f"{c.options[k]}/", c.folder) for c in configs for k in c.options.keys() & {"outDir", "declarationDir"}
@@ -142,20 +139,22 @@ class ScriptGraph(Graph):
         else:
             targets = list(_aliased(config, specifier)) if config else []
             yield specifier
-            yield from (f"{folder}/" for folder in self._package_folders(config, package_name(specifier)))
+            yield from (f"{folder}/" for folder in self._package_folders(path, package_name(specifier)))
         for target in targets:
             yield EXTENSION.sub("", target)
             yield from (f"{folder}/" for output, folder in self._outputs if f"{target}/".startswith(output))
             if target in self._packages:
                 yield f"{target}/"
 
-    def _package_folders(self, config: TsConfig | None, name: str) -> list[str]:
-        """By the name in its package.json, or by the link that `file:` made under another."""
-        root, key = self._workspace.root, (config.folder if config else "", name)
-        if key not in self._linked:
-            self._linked[key] = installed(root / key[0], name)
-        linked = self._workspace.relative(str(self._linked[key]), root)
-        return [*self._named.get(name, ()), *([linked] if linked in self._packages else ())]
+    def _package_folders(self, path: str, name: str) -> list[str]:
+        """The workspace package that is linked under this name, and the file's own package if it is called so."""
+        root, own = self._workspace.root, posixpath.dirname(next(self._snapshot.above(path, "package.json"), ""))
+        if (own, name) not in self._linked:
+            self._linked[own, name] = installed(root / own, name)
+        target = self._linked[own, name]
+        linked = "" if target == root else self._workspace.relative(str(target), root)
+        folders = [own] if self._packages.get(own, {}).get("name") == name else []
+        return [*folders, linked] if linked in self._packages else folders
 
     def _keys(self, source: Source) -> Iterator[str]:
         return (key for name in set(SPECIFIER.findall(source.text)) for key in self.keys_of(source.path, name))

@@ -7,6 +7,7 @@ from typing import Literal
 
 from clinic.code.graph import SPECIFIER, ScriptGraph, import_graph
 from clinic.code.projects import ts_projects
+from clinic.code.tsconfig import TsProjects
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, JAVASCRIPT, PYTHON, SCRIPTS, Language
 from clinic.source import Source
@@ -74,8 +75,20 @@ def affected(workspace: Workspace, old: Mapping[str, str], snapshot: Snapshot, l
 
     scripts = (path for path in seen if not path.endswith(".json"))
     if any(map(alters_program, scripts)) or any(is_global(path, graph.text(path)) for path in reached - seen):
-        return {*snapshot.files, *changed}
+        reached = _whole_programs(projects, snapshot, seen | graph.importers(seen))
+        reached |= graph.importers(reached)
     return changed | reached
+
+
+def _whole_programs(projects: TsProjects, snapshot: Snapshot, paths: set[str]) -> set[str]:
+    """Every file of the projects whose programs may hold one of the paths, and every file without a project."""
+    configs = [
+        config
+        for config in projects.configs.values()
+        if "typeRoots" in config.options or "./" in str(config.options.get("types")) or any(map(config.includes, paths))
+    ]
+    scripts = (path for path in snapshot.files if path.endswith(SCRIPTS))
+    return {path for path in scripts if not projects.owner(path) or any(config.includes(path) for config in configs)}
 
 
 def _earlier(snapshot: Snapshot, files: dict[str, str]) -> dict[str, Source]:

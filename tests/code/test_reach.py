@@ -7,7 +7,9 @@ from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
 FILES = {
-    "tsconfig.json": "{}",
+    "tsconfig.json": '{"include": ["*.ts"]}',
+    "other/tsconfig.json": "{}",
+    "other/apart.ts": "export {};\n",
     "lib.ts": "const own = 1;\nconst seen = 1;\nexport function f(): number { return own; }\nexport { seen };\n",
     "use.ts": "import { f } from './lib.js';\nexport const n = f() + mentioned;\n",
     "whole.ts": "import * as lib from './lib';\nexport { lib };\n",
@@ -28,7 +30,7 @@ TS_IMPORTERS = {"use.ts", "whole.ts", "far.ts"}
         ("lib.ts", "seen = 1", "seen = ''", TS_IMPORTERS),
         ("lib.ts", "const own", "export const fresh = 1;\nconst own", {"whole.ts"}),
         ("lib.ts", "const own", "export const mentioned = 1;\nconst own", TS_IMPORTERS),
-        ("lib.ts", "const own", "declare global { var x: 1 }\nconst own", FILES.keys() - {"lib.ts"}),
+        ("lib.ts", "const own", "declare global { var x: 1 }\nconst own", TS_IMPORTERS | {"apart.ts"}),
         ("lib.py", "return 1", "return 2", set()),
         ("lib.py", "self.x", "self.y", {"use.py"}),
         ("lib.py", "class A", "fresh = 1\nclass A", set()),
