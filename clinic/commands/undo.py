@@ -9,6 +9,7 @@ import argparse
 
 from clinic.errors import ClinicError
 from clinic.install import backups
+from clinic.ledger.credits import withdraw_last
 from clinic.report.words import printable
 from clinic.workspace import writer
 from clinic.workspace.files import locked
@@ -40,6 +41,8 @@ def run(options: argparse.Namespace) -> int:
             writer.forget_last_write(project)
             if label == backups.LABEL:
                 backups.drop_last(project)
+            else:
+                withdraw_last(project)
     print(f"{_verb(options)} back the last {label}.")
     for path, change in reversal.items():
         print(f"  removed   {printable(path)}" if change.new is None else _restored(path))

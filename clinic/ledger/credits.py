@@ -1,13 +1,16 @@
 """The baseline: one top-tier call for each file with a verified fix, carrying that whole file and its findings."""
 
 from collections import defaultdict
+from pathlib import Path
 
-from clinic.ledger.entries import Credit
+from clinic.ledger.entries import Credit, Withdrawal
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.ledger.usage import Usage, estimate_tokens
 from clinic.outcome import Item, Outcome
 from clinic.records import Applied
+from clinic.workspace.files import replace
+from clinic.workspace.project import Project
 
 INSTRUCTIONS = 150  # Tokens.
 EDIT_FRAME = 40  # Characters of JSON around one edit in a reply.
@@ -19,12 +22,16 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
     fixed = [
         (item, item.applied) for item in outcome.items if item.applied and not item.left and not item.applied.follow_up
     ]
-    known = Ledger(outcome.project).ids(Credit) if fixed else set()
+    known = Ledger(outcome.project).credited() if fixed else set()
     fresh = [(item, applied) for item, applied in fixed if item.id not in known]
+    repeated = len(fixed) - len(fresh)
+    if not outcome.read_only:  # Under `--staged`, the user may have made the same fix in the work tree.
+        written = set(outcome.written)
+        fresh = [(item, applied) for item, applied in fresh if not written.isdisjoint(applied.before)]
     by_file = defaultdict(list)
     for item, applied in fresh:
         if not applied.fix.native:
-            by_file[item.finding.path].append((item, applied))
+            by_file[_edited(item, applied)].append((item, applied))
     share = {
         path: (prices.cost(baseline_usage(outcome, path, own), model) or 0) / len(own) for path, own in by_file.items()
     }
@@ -34,12 +41,17 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
             lane="native" if applied.fix.native else applied.fix.lane,
             by=applied.fix.by,
             rule=item.finding.rule,
-            path=item.finding.path,
-            baseline=0 if applied.fix.native else share[item.finding.path],
+            path=_edited(item, applied),
+            baseline=0 if applied.fix.native else share[_edited(item, applied)],
         )
         for item, applied in fresh
     ]
-    return credits, len(fixed) - len(fresh)
+    return credits, repeated
+
+
+def _edited(item: Item, applied: Applied) -> str:
+    """One edit can cure findings in many other files, and no call would have carried those."""
+    return item.finding.path if item.finding.path in applied.before else min(applied.before)
 
 
 def baseline_usage(outcome: Outcome, path: str, fixed: list[tuple[Item, Applied]]) -> Usage:
@@ -49,3 +61,18 @@ def baseline_usage(outcome: Outcome, path: str, fixed: list[tuple[Item, Applied]
     edits = {edit for _, applied in fixed for edit in applied.fix.edits if edit.path == path}
     answered = sum(EDIT_FRAME + edit.end - edit.start + len(edit.text) for edit in edits)
     return Usage(min(INSTRUCTIONS + estimate_tokens(asked), CONTEXT_WINDOW), estimate_tokens(answered))
+
+
+def note_written(outcome: Outcome) -> None:
+    """Keep the ids of the run's fixes, for as long as `clinic undo` can take it back."""
+    replace(_last_written(outcome.project), " ".join(item.id for item in outcome.items if not item.left).encode())
+
+
+def withdraw_last(project: Project) -> None:
+    if (file := _last_written(project)).exists():
+        Ledger(project).add_all(Withdrawal(id=id) for id in file.read_text("ascii").split())
+        file.unlink()
+
+
+def _last_written(project: Project) -> Path:
+    return project.tree_state / "last-credits-1"

@@ -92,6 +92,11 @@ class Credit(Entry):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Withdrawal(Entry):
+    """A fix was undone. The credit with this `id` no longer stands, and can be earned again."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rejection(Entry):
     """A fix that the verifier refused."""
 

@@ -112,6 +112,7 @@ def record_run(outcome: Outcome, receipt: Receipt, command: str = "fix", session
     """Put a run on the ledger if it wrote fixes or made calls. Its calls are there already."""
     if not outcome.written and not receipt.calls:
         return
+    from clinic.ledger.credits import note_written
     from clinic.ledger.entries import Entry, Rejection, Run
     from clinic.ledger.store import Ledger
 
@@ -132,3 +133,5 @@ def record_run(outcome: Outcome, receipt: Receipt, command: str = "fix", session
         for finding in refused.fix.findings[:1]
     ]
     ledger.add_all([*(receipt.credits if receipt.written else ()), *rejections, run])
+    if outcome.written:
+        note_written(outcome)

@@ -9,7 +9,19 @@ from datetime import datetime
 from functools import cache
 from typing import Any, TypeVar
 
-from clinic.ledger.entries import Call, Credit, Entry, Injection, Rejection, Run, Turn, Verdict, new_id, stamp
+from clinic.ledger.entries import (
+    Call,
+    Credit,
+    Entry,
+    Injection,
+    Rejection,
+    Run,
+    Turn,
+    Verdict,
+    Withdrawal,
+    new_id,
+    stamp,
+)
 from clinic.ledger.usage import Usage
 from clinic.workspace.files import locked
 from clinic.workspace.project import Project
@@ -19,8 +31,9 @@ E = TypeVar("E", bound=Entry)
 VERSION = 1
 SUMMARY = 80
 TYPES: dict[str, type[Entry]] = {
-    kind.__name__.lower(): kind for kind in (Call, Verdict, Run, Credit, Rejection, Turn, Injection)
+    kind.__name__.lower(): kind for kind in (Call, Verdict, Run, Credit, Withdrawal, Rejection, Turn, Injection)
 }
+READ_WITH: dict[type[Entry], str] = {Call: "call|verdict", Credit: "credit|withdrawal"}
 
 
 class Ledger:
@@ -55,9 +68,10 @@ class Ledger:
         first = stamp(since).encode() if since else b""
         return merge(found[0] for found in self._lines(kind) if found["at"] >= first).of(kind)
 
-    def ids(self, kind: type[Entry]) -> set[str]:
-        """The ids of the whole records of one type, many times faster than `read`."""
-        return {found["id"].decode(errors="replace") for found in self._lines(kind)}
+    def credited(self) -> set[str]:
+        """The ids of the credits that stand, many times faster than `read`."""
+        last = {found["id"]: found["type"] for found in sorted(self._lines(Credit), key=lambda found: found["at"])}
+        return {id.decode(errors="replace") for id, kind in last.items() if kind == b"credit"}
 
     def spent_today(self) -> float:
         """Dollars since local midnight. Unpriced calls add nothing, nor do those on an agent's own key."""
@@ -72,8 +86,8 @@ class Ledger:
 
     def _lines(self, kind: type[Entry]) -> Iterator[re.Match[bytes]]:
         """This leans on the order of keys that `encode` gives."""
-        names = "call|verdict" if kind is Call else kind.__name__.lower()
-        pattern = rf'{{"v":\d+,"type":"(?:{names})","id":"(?P<id>.*?)","at":"(?P<at>[^"\n]*)".*}}'
+        names = READ_WITH.get(kind, kind.__name__.lower())
+        pattern = rf'{{"v":\d+,"type":"(?P<type>{names})","id":"(?P<id>.*?)","at":"(?P<at>[^"\n]*)".*}}'
         return re.finditer(pattern.encode(), self.data())
 
     def _prepared(self, entry: E) -> E:
@@ -111,7 +125,9 @@ def merge(lines: Iterable[bytes]) -> History:
     unique: dict[tuple[type[Entry], str], Entry] = {}
     for entry in sorted(_decoded(lines, history), key=lambda entry: entry.at):
         key = type(entry), entry.id
-        if key not in unique or not isinstance(entry, Credit):  # The first credit stands; otherwise the last word.
+        if isinstance(entry, Withdrawal):
+            unique.pop((Credit, entry.id), None)
+        elif key not in unique or _replaces(entry, unique[key]):
             unique[key] = entry
     for entry in unique.values():
         if isinstance(entry, Call) and isinstance(verdict := unique.get((Verdict, entry.id)), Verdict):
@@ -119,6 +135,13 @@ def merge(lines: Iterable[bytes]) -> History:
         if not isinstance(entry, Verdict):
             history.entries.append(entry)
     return history
+
+
+def _replaces(entry: Entry, earlier: Entry) -> bool:
+    """The first credit stands. Usage only grows, so an old copy of a ledger cannot make a turn cheaper."""
+    if isinstance(entry, Call | Turn) and isinstance(earlier, Call | Turn):
+        return entry.usage.tokens >= earlier.usage.tokens
+    return not isinstance(entry, Credit)
 
 
 def _decoded(lines: Iterable[bytes], history: History) -> Iterator[Entry]:

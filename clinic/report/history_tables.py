@@ -44,7 +44,7 @@ TURNS: list[Column] = [
     ("Tokens", lambda row: f"{sum(row['tokens'].values()) - row['tokens']['webSearches']:,}"),
     ("Output", lambda row: f"{row['tokens']['output']:,}"),
     ("Cost", lambda row: priced(row["cost"], row["unpriced"])),
-    ("All top tier", lambda row: money(row["baseline"])),
+    ("All top tier", lambda row: priced(row["baseline"], row["unpriced"])),
 ]
 
 
@@ -55,7 +55,7 @@ def headline(data: Data) -> list[tuple[str, str, str]]:
     injected = ", and an estimate for text put before agents" if (data["agent"] or {}).get("injectedTokens") else ""
     top = " or ".join(data["baselineModels"]) or "the top tier"
     return [
-        ("Fixes", f"{data['fixes']:,}", lanes or "none was written"),
+        ("Fixes", f"{data['fixes']:,}", lanes or "none was written and kept"),
         ("Baseline", money(data["baseline"]), f"estimate: each fixed file sent whole to {top}"),
         ("Spent", SPENT[1](data), f"measured: {counted(data['calls'], 'call')}{wasted}{injected}"),
         ("Net", net(data), "baseline minus spent"),
@@ -124,6 +124,8 @@ def notes(data: Data) -> Iterator[str]:
     if data["unpriced"]:
         names = ", ".join(data["unpricedModels"]) or "the agent's model"
         yield f"No price is known for {names}, so the spend is too low and the net too high."
+    if data["agent"] and data["agent"]["unpriced"]:
+        yield f"The agent's cost leaves out {counted(data['agent']['unpriced'], 'turn')} with no known price."
     if data["unreadable"]:
         yield f"{counted(data['unreadable'], 'unreadable line')} of the ledger left out; a kill can tear one."
     if data["newer"]:

@@ -84,3 +84,21 @@ def test_money_really_wasted_is_negative_in_every_report(repo):
     *rows, last = csv.DictReader(repo.clinic("report", "--csv").stdout.splitlines())
     assert float(last["net"]) == pytest.approx(-billed) == sum(float(row["net"] or 0) for row in rows)
     assert "print(" not in repo.read(".git/clinic/ledger.ndjson")
+
+
+def test_an_edit_that_cures_other_files_earns_only_for_its_own(tmp_path):
+    scene = Scene(tmp_path, {"lib.py": "x = 1\n", "a.py": TEXT, "b.py": TEXT})
+    scene.fixed([scene.finding(path, "one") for path in ("a.py", "b.py")], scene.edit("lib.py", "x", "one"))
+    receipt = make_receipt(scene.outcome())
+    assert (receipt.local, receipt.baseline_files) == (2, 1) and 0 < receipt.baseline < 0.002
+
+
+def test_a_fix_that_the_user_made_or_took_back_earns_nothing(repo):
+    repo.commit({"a.py": "x = 1\n"}).write({"a.py": "print(os.sep)\n", "b.py": "print(sys.argv)\n"})
+    repo.git("add", ".")
+    repo.write({"b.py": "import sys\n\nprint(sys.argv)\n"})
+    earned = repo.json("fix", "--staged")["eob"]["saved"]
+    assert repo.json("report", "--all")["fixes"] == 1
+    assert repo.clinic("undo").returncode == 0
+    assert [repo.json("report", "--all")[key] for key in ("fixes", "net")] == [0, 0]
+    assert repo.json("fix", "--staged")["eob"]["saved"] == earned == repo.json("report", "--all")["net"] > 0

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -80,3 +81,9 @@ def test_old_lines_open_and_strange_ones_spoil_only_themselves():
     [call] = history.of(Call)
     assert (call.usage, call.cost, call.verified, call.reason) == (Usage(5), 0.5, False, "no")
     assert (len(history.of(Credit)), history.newer, history.unreadable) == (1, 2, 6)
+
+
+def test_an_old_copy_of_a_ledger_does_not_make_a_turn_cheaper():
+    grown = Turn(usage=Usage(200), cost=2)
+    lines = [encode(turn).encode() for turn in (grown, replace(grown, usage=Usage(100), cost=1))]
+    assert merge(lines).entries == merge(lines[::-1]).entries == [grown]
