@@ -153,15 +153,21 @@ def _buckets(data: Data, paint: Paint) -> Iterator[str]:
     fates = {"eliminable": "fixed locally", "routable": f"if {data['routedTo']} can do them", "essential": "unchanged"}
     rows = [["Bucket", "Calls", "Spend", "Share", "Under clinic", ""]]
     for name, part in data["byBucket"].items():
-        share = f"{part['spend'] / data['spend']:.1%}" if data["spend"] else ""
-        spend, projected = priced(part["spend"], part["unpriced"]), money(part["projected"])
+        share = (
+            f"{part['spend'] / data['spend']:.1%}" if data["spend"] and (part["spend"] or not part["unpriced"]) else ""
+        )
+        spend = priced(part["spend"], part["unpriced"])
+        projected = priced(part["projected"], 0 if name == "eliminable" else part["unpriced"])
         rows.append([name, f"{part['count']:,}", spend, share, projected, paint("dim", printable(fates[name]))])
     yield from table(paint, rows, "<>>>>")
     yield ""
     if data["spend"]:
         saved = f"{money(data['projectedSaved'])} less at best"
-        yield f"Projected spend under clinic: {money(data['projectedSpend'])}, {saved}. This is an estimate."
-    yield f"{paint('bold', 'Verdict: ' + data['verdict'])}; {VERDICTS[data['verdict']]}."
+        projected = priced(data["projectedSpend"], data["unpriced"])
+        yield f"Projected spend under clinic: {projected}, {saved}. This is an estimate."
+    known = f"{data['calls'] - data['unpriced']:,} of {counted(data['calls'], 'call')}"
+    basis = f", going by the {known} with a price" if data["unpriced"] and data["spend"] else ""
+    yield f"{paint('bold', 'Verdict: ' + data['verdict'])}; {VERDICTS[data['verdict']]}{basis}."
 
 
 def _rereads(data: Data, paint: Paint) -> Iterator[str]:

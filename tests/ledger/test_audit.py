@@ -153,6 +153,7 @@ def test_a_guess_errs_towards_essential():
         (UNDEFINED, [edit("src/a.py", new="import os\n" + "feature()\n" * 30)], "essential"),
         (UNDEFINED, [edit("src/a.py"), edit("src/data.py")], "essential"),
         (UNDEFINED, [edit("src/a.py"), bash("", "ruff check && git push")], "essential"),
+        (UNDEFINED, [edit("src/a.py", new="a = 2")], "essential"),
         (UNDEFINED, [], "essential"),
         ("src/a.py:1: import os\n", [edit("src/a.py")], "essential"),
     ],
@@ -168,12 +169,16 @@ def test_a_transcript_is_judged_on_evidence(audit, tmp_path, output, calls, buck
 def test_the_real_analyzers_output_is_understood(repo):
     repo.typescript().write({"a.py": "print(os)\nn: int = ''\n", "src/a.ts": "nope;\nexport const s: string = 1;\n"})
     repo.write({"pyrefly.toml": ""})
+    pyright = tools.npm("pyright@1.1.414") / "pyright/index.js"
     ruff, pyrefly, tsc = [tools.BIN / "ruff", "check", "--select=F"], [tools.BIN / "pyrefly", "check"], "node_modules"
     commands = [
         ([*ruff], [True]),
         ([*ruff, "--output-format=concise"], [True]),
         ([*pyrefly], [True, False]),
         ([*pyrefly, "--output-format=min-text"], [True, False]),
+        ([tools.BIN / "mypy", "a.py"], [True, False]),
+        ([tools.BIN / "mypy", "a.py", "--show-column-numbers", "--show-error-end"], [True, False]),
+        (["node", pyright, "a.py"], [True, False]),
         (["node", f"{tsc}/typescript/bin/tsc"], [True, False]),
         (["node", f"{tsc}/typescript/bin/tsc", "--pretty"], [True, False]),
     ]
@@ -220,3 +225,9 @@ def test_the_gate_effort_and_capping_are_charged_their_costs(audit, tmp_path):
     for row in shadow.values():
         costs = row["extraRequestCost"] + row["lostCache"] + row["injected"]
         assert row["net"] == pytest.approx(row["saved"] - costs)
+
+
+def test_unpriced_calls_are_not_projected_as_free(repo):
+    shown = repo.clinic("audit", log(repo.root, call(1000, category="lint"), call(9000, "mystery", category="design")))
+    assert ["essential", "1", "unpriced", "unpriced", "unchanged"] in map(str.split, shown.stdout.splitlines())
+    assert "going by the 1 of 2 calls with a price" in shown.stdout

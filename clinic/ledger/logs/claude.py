@@ -13,7 +13,7 @@ from clinic.ledger.usage import Usage
 
 EMPTY = Raw(b"{}")
 SEARCHES = ("Grep", "Glob", "LS")
-EDITS = ("Edit", "MultiEdit", "Write")
+EVIDENCE = ("Read", "Bash", "Edit", "MultiEdit", "Write")
 
 
 class Arguments(Struct, gc=False):
@@ -109,13 +109,18 @@ class ClaudeCode(Reader):
 
     def take(self, record: Line, line: int) -> Request | None:
         message = record.message
-        if message and message.usage:
-            return self._reply(record, message, message.usage, line)
+        if message is not None:
+            key = record.session_id, record.agent_id or ("subagent" if record.is_sidechain else "")
+            if (thread := self._threads.get(key)) is None:
+                thread = self._threads[key] = Thread("/".join(filter(None, key)), subagent=bool(key[1]))
+            if message.usage is not None:
+                return _reply(thread, record, message, message.usage, line)
+            if record.type == "user":
+                _heard(thread, record, message.content or "")
+                return None
         if record.type == "assistant":
             raise ValueError("it is a reply without `usage`")
-        if record.type == "user" and message:
-            self._heard(record, message.content or "")
-        elif record.total is not None and record.model_usage:
+        if record.total is not None and record.model_usage:
             models = {model: used.counts() for model, used in record.model_usage.items()}
             self.own_counts[record.session_id] = OwnCount(record.start_time, record.total, models)
         return None
@@ -123,52 +128,45 @@ class ClaudeCode(Reader):
     def finish(self) -> Iterator[Request]:
         return filter(None, map(_closed, self._threads.values()))
 
-    def _thread(self, record: Line) -> Thread:
-        key = record.session_id, record.agent_id or ("subagent" if record.is_sidechain else "")
-        if thread := self._threads.get(key):
-            return thread
-        return self._threads.setdefault(key, Thread("/".join(filter(None, key)), subagent=bool(key[1])))
 
-    def _reply(self, record: Line, message: Message, usage: ApiUsage, line: int) -> Request | None:
-        if message.model == "<synthetic>":  # Claude Code wrote it itself, as an error message.
-            return None
-        thread, name, done = self._thread(record), message.id or record.request_id or "", None
-        request = thread.request
-        if request is None or request.id != name or not name:
-            done, step = _closed(thread), thread.begin()
-            step.effort = record.effort if isinstance(record.effort, str) else ""
-            step.skill, step.agent = record.attribution_skill or "", record.attribution_agent or ""
-            model, at = message.model or "", record.timestamp or ""
-            request = Request(
-                model, usage.counts(), WORDS, line, at, "", name, usage.variant(), record.session_id, step
-            )
-            thread.request, thread.actions, thread.calls = request, [], {}
-        elif usage.output_tokens > request.usage.output:
-            request.usage = usage.counts()
-        if request.step and usage.output_tokens_details:
-            request.step.thinking = max(request.step.thinking, usage.output_tokens_details.thinking_tokens or 0)
-        for block in message.content if isinstance(message.content, list) else ():
-            if block.type in ("tool_use", "server_tool_use") and block.id not in thread.calls:
-                actions = _actions(block)
-                thread.actions += actions
-                if block.id:
-                    thread.calls[block.id] = actions[0]
-        return done
+def _reply(thread: Thread, record: Line, message: Message, usage: ApiUsage, line: int) -> Request | None:
+    if message.model == "<synthetic>":  # Claude Code wrote it itself, as an error message.
+        return None
+    request, name, done = thread.request, message.id or record.request_id or "", None
+    if request is None or request.id != name or not name:
+        done, step = _closed(thread), thread.begin()
+        step.effort = record.effort if isinstance(record.effort, str) else ""
+        step.skill, step.agent = record.attribution_skill or "", record.attribution_agent or ""
+        model, at = message.model or "", record.timestamp or ""
+        request = Request(model, usage.counts(), WORDS, line, at, "", name, usage.variant(), record.session_id, step)
+        thread.request, thread.actions, thread.calls = request, [], {}
+    elif usage.output_tokens > request.usage.output:
+        request.usage = usage.counts()
+    if usage.output_tokens_details and request.step:
+        request.step.thinking = max(request.step.thinking, usage.output_tokens_details.thinking_tokens or 0)
+    for block in message.content if isinstance(message.content, list) else ():
+        if block.type in ("tool_use", "server_tool_use") and block.id not in thread.calls:
+            actions = _actions(block)
+            thread.actions += actions
+            if block.id:
+                thread.calls[block.id] = actions[0]
+    return done
 
-    def _heard(self, record: Line, content: str | list[Block]) -> None:
-        thread = self._thread(record)
-        results = [] if isinstance(content, str) else [block for block in content if block.type == "tool_result"]
-        for block in results:
-            action = thread.calls.get(block.tool_use_id)
-            if action and action.kind == "read":
-                thread.results.append(Result(len(_text(block.content)), path=action.target, part=action.old))
-            elif action is None or action.kind == "command":
+
+def _heard(thread: Thread, record: Line, content: str | list[Block]) -> None:
+    is_prompt = not record.is_meta
+    for block in () if isinstance(content, str) else content:
+        if block.type == "tool_result":
+            is_prompt, action = False, thread.calls.get(block.tool_use_id)
+            if action is None or action.kind == "command":
                 text = _text(block.content)
-                thread.results.append(Result(len(text), output=text))
-        if record.is_compact_summary:
-            thread.compacted = True
-        elif not results and not record.is_meta:
-            thread.prompt, thread.turn = _joined(content), record.prompt_id or ""
+                thread.results.append(Result(len(text), "", "", text))
+            elif action.kind == "read":
+                thread.results.append(Result(len(_text(block.content)), action.target, action.old))
+    if record.is_compact_summary:
+        thread.compacted = True
+    elif is_prompt:
+        thread.prompt, thread.turn = _joined(content), record.prompt_id or ""
 
 
 def _closed(thread: Thread) -> Request | None:
@@ -178,7 +176,7 @@ def _closed(thread: Thread) -> Request | None:
 
 
 def _actions(block: Block) -> list[Action]:
-    if block.name not in ("Read", "Bash", *EDITS):
+    if block.name not in EVIDENCE:
         return [Action("search" if block.name in SEARCHES else "other", block.name)]
     try:
         given = arguments_of(block.input)

@@ -38,8 +38,11 @@ class Conversation:
         step = Step(self.thread, self.subagent, self.turn, self.prompt, self.results, self.compacted)
         if self.prompt is not None:
             self._open = []
-        if self.results and (found := [d for r in self.results if r.output for d in diagnostics(r.output)]):
-            self._open = found
+        found: list[Diagnostic] = []
+        for result in self.results:
+            if result.output:
+                found += diagnostics(result.output)
+        self._open = found or self._open
         self.prompt, self.results, self.compacted = None, [], False
         return step
 
@@ -49,19 +52,20 @@ class Conversation:
         if why:
             step.light = True
         elif actions:
-            step.light = {action.kind for action in actions} <= {"read", "search"}
+            for action in actions:
+                if action.kind not in ("read", "search"):
+                    self._open = []  # The agent has moved on, so a later edit is no longer evidence.
+                    break
+            else:
+                step.light = True
             why = LOOKUP if step.light and self.subagent else WORK
-            if not step.light:
-                self._open = []  # The agent has moved on, so a later edit is no longer evidence.
         step.unanswered = bool(self._open)
         return why or WORDS
 
     def _answer(self, actions: list[Action]) -> Why | None:
         """Why the actions do nothing but answer the open findings, if that is so. Edits use those findings up."""
         answered: list[Diagnostic] = []
-        changed: Counter[str] = Counter()
-        edits: Counter[str] = Counter()
-        defines = False
+        edits: list[Action] = []
         for action in actions:
             if action.kind == "command" and CHECK.fullmatch(action.target.strip()):
                 answered += self._open if "--fix" in action.target.split() else []
@@ -70,17 +74,19 @@ class Conversation:
                 return None
             answered += own
             if action.kind == "edit":
-                old, new = Counter(action.old.splitlines()), Counter(action.new.splitlines())
-                changed[action.target] += sum(n for line, n in ((old - new) + (new - old)).items() if line.strip())
-                edits[action.target] += 1
-                defines |= sum(map(_defines, new.elements())) != sum(map(_defines, old.elements()))
-        each = max((lines / len(self._in(path)) for path, lines in changed.items()), default=0)
-        if not answered or each > MODEL_LINES:
+                edits.append(action)
+        if not answered:
             return None
-        for path, count in edits.items():
-            for finding in self._in(path)[:count]:
-                self._open.remove(finding)
-        local = all(finding.local for finding in answered) and each <= LOCAL_LINES and not defines
+        local, used = all(finding.local for finding in answered), []
+        for path in dict.fromkeys(edit.target for edit in edits):
+            own, changes = self._in(path), [_changed(edit) for edit in edits if edit.target == path]
+            each = sum(len(old) + len(new) for old, new in changes) / len(own)
+            texts = ("\n".join(old + new) for old, new in changes)
+            if each > MODEL_LINES or not all(any(not f.local or f.concerns(text) for f in own) for text in texts):
+                return None
+            local &= each <= LOCAL_LINES and all(_definitions(old) == _definitions(new) for old, new in changes)
+            used += own[: len(changes)]
+        self._open = [finding for finding in self._open if not any(finding is one for one in used)]
         return LOCAL_FIX if local else MODEL_FIX
 
     def _in(self, path: str) -> list[Diagnostic]:
@@ -88,5 +94,11 @@ class Conversation:
         return [found for found in self._open if path.endswith(found.path) or found.path.endswith(path)]
 
 
-def _defines(line: str) -> bool:
-    return bool(DEFINITION.match(line))
+def _changed(edit: Action) -> tuple[list[str], list[str]]:
+    """The lines that it removed, and those that it added."""
+    old, new = (Counter(filter(str.strip, text.splitlines())) for text in (edit.old, edit.new))
+    return list((old - new).elements()), list((new - old).elements())
+
+
+def _definitions(lines: list[str]) -> int:
+    return sum(bool(DEFINITION.match(line)) for line in lines)
