@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from clinic import pipeline
@@ -17,10 +17,13 @@ from clinic.report.report import Report, make_report
 from clinic.scope import Scope
 from clinic.session import open_session
 from clinic.settings import user_section
+from clinic.verify.delivery import fixed_together
+from clinic.verify.repair import Repair
 from clinic.workspace.project import Project, open_project
 from clinic.workspace.workspace import Workspace
 
 UNFINISHED = (Kind.UNUSED, Kind.UNUSED_IMPORT)  # The next edit is likely to use it.
+REPAIRS = 2  # Of one finding in a turn. Writing a file whole can drop a fix once by accident.
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,10 @@ def _check(event: Event, memory: Memory, originals: Originals, *, in_progress: b
         with open_session(project, writing=True) as checker:
             if not (scope := _scope(checker.workspace, own, in_progress)):
                 continue
-            outcome = pipeline.run(checker, scope, write=write, in_progress=in_progress)
+            outcome = pipeline.run(
+                checker, scope, write=write, in_progress=in_progress, settle=partial(_give_way, memory)
+            )
+            memory.repaired += [item.id for item in outcome.items if item.applied and outcome.written]
             advice = {}
             if any(_is_new(event, memory, item) and message.needs_packet(item) for item in outcome.items):
                 from clinic.model.advice import advise
@@ -92,6 +98,14 @@ def _check(event: Event, memory: Memory, originals: Originals, *, in_progress: b
             record_run(outcome, report.receipt, command="hook", session=event.session_id)
         edits.note_seen(memory, [str(project.root / path) for path in (*own, *outcome.written)])
         yield report
+
+
+def _give_way(memory: Memory, repair: Repair) -> None:
+    """An agent that keeps taking a fix out means to, and putting it back would have the two go round in circles."""
+    for item in repair.items:
+        if item.applied and memory.repaired.count(item.id) >= REPAIRS:
+            paths = fixed_together(repair, min(item.applied.before))
+            repair.retract(paths, "clinic's fix was taken out twice, so it is not made again.")
 
 
 def _by_project(originals: Originals) -> Iterator[tuple[Project, dict[str, bytes | None]]]:

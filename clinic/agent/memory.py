@@ -34,12 +34,14 @@ class Memory:
     waiting: bool = False  # That turn stopped while a subagent was still at work.
     blocked: bool = False
     told: list[str] = field(default_factory=list)  # Findings, each for one agent, in this turn.
+    repaired: list[str] = field(default_factory=list)  # Findings, once for each time, in this turn.
     warned: list[str] = field(default_factory=list)  # Faults, in this session.
     injected: list[Injected] = field(default_factory=list)
     billed: dict[str, list[float]] = field(default_factory=dict)  # What the ledger already has of each sum.
 
     def end_turn(self) -> None:
-        self.turn, self.seen, self.told, self.waiting, self.blocked = {}, {}, [], False, False
+        self.turn, self.seen, self.told, self.repaired = {}, {}, [], []
+        self.waiting = self.blocked = False
 
     def is_news(self, warning: str) -> bool:
         if news := warning not in self.warned:

@@ -127,4 +127,3 @@ class Injection(Entry):
     tokens: int
     cost: float | None = None
     model: str = ""
-    removed: int = 0  # Tokens that capping kept out of the context. They earn nothing.

@@ -153,9 +153,8 @@ def _buckets(data: Data, paint: Paint) -> Iterator[str]:
     fates = {"eliminable": "fixed locally", "routable": f"if {data['routedTo']} can do them", "essential": "unchanged"}
     rows = [["Bucket", "Calls", "Spend", "Share", "Under clinic", ""]]
     for name, part in data["byBucket"].items():
-        share = (
-            f"{part['spend'] / data['spend']:.1%}" if data["spend"] and (part["spend"] or not part["unpriced"]) else ""
-        )
+        has_share = data["spend"] and (part["spend"] or not part["unpriced"])
+        share = f"{part['spend'] / data['spend']:.1%}" if has_share else ""
         spend = priced(part["spend"], part["unpriced"])
         projected = priced(part["projected"], 0 if name == "eliminable" else part["unpriced"])
         rows.append([name, f"{part['count']:,}", spend, share, projected, paint("dim", printable(fates[name]))])

@@ -41,6 +41,12 @@ def test_a_name_that_is_about_to_be_defined_is_not_guessed_at(agent, repo):
     assert repo.read("a.py") == text
 
 
+def test_a_fix_that_the_agent_keeps_taking_out_stays_out(agent, repo):
+    told = [agent.edit({"a.py": USES_PATH}) for _ in range(3)]
+    assert ["clinic fixed" in text for text in told] == [True, True, False] and "a.py:2 F821" in told[2]
+    assert list(agent.stop()) == ["systemMessage"] and repo.read("a.py") == USES_PATH
+
+
 def test_a_batch_is_judged_as_a_whole(agent):
     assert agent.edit({"a.py": "from b import f\n\nf()\n", "b.py": "def f():\n    pass\n"}) == ""
 
