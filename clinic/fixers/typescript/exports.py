@@ -67,7 +67,8 @@ def value_import(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if not modules.claim(path, modules.target(path, statement.specifier)):
         return Doubt(f"Importing `{name}` as a value would make a cycle of imports.")
-    wanted = {tree.quoted(other.message)[0] for other in context.findings[path] if other.rule == IMPORTED_AS_TYPE}
+    alike = (other for other in context.findings[path] if other.rule == IMPORTED_AS_TYPE and other in context.open)
+    wanted = {tree.quoted(other.message)[0] for other in alike}
     values = [binding.node for binding in statement.bindings if binding.local in wanted]
     marks = [token for node in (statement.node, *values) for token in node.children() if token.kind() == "type"]
     edits = [Edit(path, tree.start(mark), tree.start(mark.next() or mark), "") for mark in marks]

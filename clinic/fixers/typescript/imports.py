@@ -66,11 +66,13 @@ def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt |
     plan = _plan(context, usage, packages) if usage else None
     if not isinstance(plan, Plan):
         return plan
-    if could_be_member(context, finding) or _is_misspelt_in_import(context, plan.usage):
+    if not _is_import(context, plan.usage, finding):
         return None
     # Names from one module go in together, so that they share a statement.
-    others = (_plan(context, other, packages) for other in usages(context, finding.path).values())
-    group = [one for one in others if isinstance(one, Plan) and _key(one) == _key(plan)]
+    asked = (one for one in usages(context, finding.path).values() if any(f in context.open for f in one.findings))
+    others = (_plan(context, other, packages) for other in asked)
+    plans = [one for one in others if isinstance(one, Plan) and _key(one) == _key(plan) and one is not plan]
+    group = [plan, *(one for one in plans if _is_import(context, one.usage, one.usage.findings[0]))]
     names = [(one.usage.name, one.export) for one in group]
     edits = Style(modules_of(context), finding.path).add(plan.export.module, names, type_only=plan.type_only)
     findings = tuple(found for one in group for found in one.usage.findings)
@@ -85,11 +87,12 @@ def _hidden(choice: Choice) -> frozenset[Kind]:
     return HIDDEN if choice.candidate.importers else HIDDEN - {Kind.MEMBER, Kind.KEYWORD}
 
 
-def _is_misspelt_in_import(context: Context, usage: Usage) -> bool:
-    path = usage.findings[0].path
+def _is_import(context: Context, usage: Usage, finding: Finding) -> bool:
+    """Not where the name could be a member, or is imported already with a slip in it."""
+    path = finding.path
     code = context.snapshot.text(path)
     absent = (code[other.start : other.end] for other in context.findings[path] if other.kind is Kind.EXPORT)
-    return any(near.gap < Gap.VARIANT for near in ranked(usage.name, absent))
+    return not could_be_member(context, finding) and all(near.gap >= Gap.VARIANT for near in ranked(usage.name, absent))
 
 
 def _key(plan: Plan) -> object:
@@ -114,8 +117,10 @@ def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
     used = {modules.target(path, statement.specifier) for statement in modules.outline(path).imports}
     options = routes(path, candidate)
     if used.isdisjoint(export.module for export in options):
-        barrels = (Export(module, usage.name) for module in sorted(used) if modules.holds(module))
-        options += [barrel for barrel in barrels if modules.origin(barrel) == candidate.origin]
+        barrels = (Export(module, usage.name) for module in sorted(used) if not modules.outline(module).exports)
+        options += [
+            barrel for barrel in barrels if modules.origin(barrel) == candidate.origin and modules.holds(barrel.module)
+        ]
     # A barrel that passes this file on is for those outside it, unless the file is in the habit of using it.
     inner = [one for one in options if one != candidate.origin and path in modules.loaded_by(one.module)]
     options.sort(key=lambda export: (export.module not in used, export in inner))

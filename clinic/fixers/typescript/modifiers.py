@@ -21,7 +21,8 @@ def type_only(context: Context, finding: Finding) -> Fix | None:
     if not statement:
         return None
     inside = range(tree.start(statement), tree.end(statement))
-    findings = tuple(other for other in context.findings[path] if other.rule in NEEDS_TYPE and other.start in inside)
+    alike = (other for other in context.findings[path] if other.rule in NEEDS_TYPE and other.start in inside)
+    findings = tuple(other for other in alike if other in context.open)
     items = tree.find(statement, "import_specifier", "export_specifier")
     flagged = [item for item in items if any(tree.start(item) <= other.start < tree.end(item) for other in findings)]
     clause = tree.parts(statement.find(kind="import_clause"))

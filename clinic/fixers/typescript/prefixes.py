@@ -61,7 +61,7 @@ def could_be_member(context: Context, finding: Finding) -> str | None:
 
 def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, inside: list[SgNode]) -> bool:
     """A function that says both `this.x` and `x` means two things, and so may a class that has such locals."""
-    if any(tree.holder(node, "function", "call_expression") for node in inside):
+    if any(tree.holder(node, "function", "call_expression") or member_after(node) == "bind" for node in inside):
         return False
     accesses = [node for node in tree.find(member, "member_expression") if node.text() == full]
     stores = [node.ancestors()[0] for node in accesses if tree.is_assigned(node)]
@@ -120,8 +120,8 @@ def module_prefix(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if any(tree.parent_kind(node) == "export_specifier" for node in usage.nodes):
         return None
-    edits = tuple(_qualified(finding.path, node, full) for node in usage.nodes)
-    return Fix(usage.findings, edits, "module-prefix", f"this file reaches its module as `{holders[0]}`")
+    edit = _qualified(finding.path, tree.node_of(context, finding), full)
+    return Fix((finding,), (edit,), "module-prefix", f"this file reaches its module as `{holders[0]}`")
 
 
 def _namespaces_with(context: Context, usage: Usage) -> list[str]:

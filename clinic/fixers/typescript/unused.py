@@ -62,7 +62,7 @@ def too_early(context: Context, finding: Finding) -> Doubt | None:
 def _unused_in(context: Context, path: str, statement: Statement) -> tuple[tuple[Finding, ...], list[SgNode]]:
     """The findings that can be believed, and the names that they are about."""
     findings, gone = [], dict[str, SgNode]()
-    for finding in (one for one in context.findings[path] if one.kind is Kind.UNUSED_IMPORT):
+    for finding in (one for one in context.findings[path] if one.kind is Kind.UNUSED_IMPORT and one in context.open):
         own = [b for b in statement.bindings if finding.start < tree.end(b.node) and tree.start(b.node) < finding.end]
         if own and (finding.source == "tsc" or not any(_is_mentioned(context, path, one.local) for one in own)):
             findings.append(finding)

@@ -147,3 +147,14 @@ def test_between_an_agents_edits_nothing_is_removed_or_renamed(repo, monkeypatch
         pipeline.run(checker, scope.whole(checker.workspace), write=True, in_progress=True)
     assert {path: repo.read(path) for path in kept} == kept
     assert repo.read("src/c.ts").startswith('import { total } from "./lib";\n')
+
+
+def test_old_findings_beside_a_new_one_stay(repo):
+    lib = "export const a = 1, b = 2, c = 3;\nexport const first = 4;\nexport const second = 5;\n"
+    old = {"src/unused.ts": 'import { a, b, c } from "./lib";\nexport const n = b + c;\n'}
+    repo.typescript().commit({"src/lib.ts": lib, "src/missing.ts": "export const m = first;\n", **old})
+    repo.write({"src/unused.ts": old["src/unused.ts"].replace("b + c", "c")})
+    repo.write({"src/missing.ts": "export const m = first;\nexport const k = second;\n"})
+    assert repo.json("fix", "--since", "HEAD")["exit"] == 0
+    assert repo.read("src/unused.ts").startswith("import { a, c } from")
+    assert repo.read("src/missing.ts").startswith("import { second } from")
