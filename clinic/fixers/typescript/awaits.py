@@ -49,7 +49,8 @@ def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
         promised = bool(re.search(r"^ +(Argument of type|Type) 'Promise<", finding.message, re.MULTILINE))
     else:
         promised = any(types[source : source + 1])
-    if not promised and finding.kind is not Kind.AWAIT:
+    in_union = finding.kind is Kind.MEMBER and "does not exist on type 'Promise<" in finding.message
+    if not (promised or in_union or finding.kind is Kind.AWAIT):
         return []
     subject = tree.value_at(finding, node)
     return [subject] if subject else []

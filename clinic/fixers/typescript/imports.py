@@ -54,6 +54,7 @@ def hidden_import(context: Context, finding: Finding) -> Fix | None:
     said = " ".join([*tree.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
     for name in sorted(set(re.findall(r"\b[A-Z]\w+", said)) - declared):
         nodes = tree.mentions(tree.root_of(context, path), name) if defining(modules, path, name) else []
+        nodes = [node for node in nodes if not tree.holder(node, "name", "nested_type_identifier")]
         plan = _plan(context, Usage(name, (finding,), tuple(nodes)), packages=False) if nodes else None
         if isinstance(plan, Plan) and plan.choice.candidate.importers:
             edits = Style(modules, path).add(plan.export.module, [(name, plan.export)], type_only=plan.type_only)
