@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from clinic.github.result import Change, Result, as_patch
 from clinic.github.runner import Runner
 from clinic.github.suggestions import is_plain
-from clinic.model.secrets import find_secrets
+from clinic.redaction import find_secrets
 from clinic.report.digest import Digest, Found, read
 from clinic.report.markdown import SUMMARY_BYTES, Setting, Total, markdown
 from clinic.report.markup import Markdown, fenced

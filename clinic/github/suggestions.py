@@ -9,7 +9,7 @@ from typing import Any
 
 from clinic import diff
 from clinic.github.result import Change
-from clinic.model.secrets import find_secrets
+from clinic.redaction import find_secrets
 from clinic.report.digest import Digest
 from clinic.report.markup import fenced, prose
 from clinic.report.words import printable

@@ -11,8 +11,8 @@ from clinic.learn.shapes import shape_of
 from clinic.learn.statements import Changed, Cutting, changed_statements
 from clinic.learn.store import Author, Example
 from clinic.learn.trees import Tree, differing, tree_of
-from clinic.model.secrets import find_secrets
 from clinic.records import Finding
+from clinic.redaction import find_secrets
 from clinic.rulebook.imports import imported
 from clinic.rulebook.splicing import broken_nodes, parse_as
 

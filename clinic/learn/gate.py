@@ -12,8 +12,8 @@ from clinic.languages import language_of
 from clinic.learn import probes
 from clinic.learn.cases import SUFFIX, records
 from clinic.learn.store import Example
-from clinic.model.secrets import find_personal, find_secrets
 from clinic.records import Fix, Kind
+from clinic.redaction import find_personal, find_secrets
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, as_yaml, scan
 from clinic.rulebook.rule import Rule

@@ -7,7 +7,7 @@ from typing import Any
 from clinic.errors import ClinicError
 from clinic.learn.gate import Candidate, Refusal
 from clinic.learn.naming import safe_id
-from clinic.model.secrets import find_personal, redact
+from clinic.redaction import find_personal, redact
 from clinic.rulebook import yaml
 from clinic.rulebook.book import QUARANTINE, RULES, YAML, starter_folder
 from clinic.rulebook.engine import scan

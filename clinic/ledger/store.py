@@ -96,7 +96,7 @@ class Ledger:
 
 
 def summarise(text: str) -> str:
-    from clinic.model.secrets import redact
+    from clinic.redaction import redact
 
     line = " ".join(redact(text).split())
     return line if len(line) <= SUMMARY else line[: SUMMARY - 1] + "…"

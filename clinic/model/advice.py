@@ -11,9 +11,9 @@ from clinic.model.groups import askable, groups, is_private
 from clinic.model.ladder import Ladder, difficulty
 from clinic.model.packet import Navigators, build_packet
 from clinic.model.reply import INSTRUCTIONS
-from clinic.model.secrets import Found, find_secrets, redact
 from clinic.outcome import Outcome
 from clinic.records import Difficulty, Finding
+from clinic.redaction import Found, find_secrets, redact
 
 AROUND = 7  # Lines of a snippet on each side of the finding.
 NAVIGATED = 50  # Later packets go without definitions from other files, each of which takes a query.

@@ -21,7 +21,7 @@ from clinic.model.config import ModelConfig, model_config
 from clinic.model.guard import Guard, Masked, Withheld
 from clinic.model.ladder import CHEAP_AGAIN, Ladder, Rung
 from clinic.model.request import Answer, Request, json_in
-from clinic.model.secrets import redact
+from clinic.redaction import redact
 from clinic.workspace.project import Project
 
 if TYPE_CHECKING:

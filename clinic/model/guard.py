@@ -8,7 +8,7 @@ from typing import Any
 
 from clinic.errors import ClinicError
 from clinic.keys import is_secret
-from clinic.model.secrets import Found, find_personal, find_secrets, is_placeholder, occurrences, pieces
+from clinic.redaction import Found, find_personal, find_secrets, is_placeholder, occurrences, pieces
 
 MASK = re.compile(r"CLINIC_MASKED_\d+_")
 SCAN_SECONDS = 30

@@ -16,9 +16,9 @@ from clinic.model.lane import open_findings
 from clinic.model.packet import LARGEST, Packet, build_packet
 from clinic.model.reply import FORMAT, SCHEMA, BadReply, edits_in, request_for
 from clinic.model.request import Answer, Request
-from clinic.model.secrets import find_secrets, redact
 from clinic.patch import patch
 from clinic.records import Fix
+from clinic.redaction import find_secrets, redact
 from clinic.verify.repair import Repair
 from clinic.verify.verifier import Verifier
 from clinic.workspace.snapshot import Snapshot

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from clinic.model.secrets import REDACTED, find_secrets, occurrences, redact
+from clinic.redaction import REDACTED, find_secrets, occurrences, redact
 from clinic.workspace.snapshot import Snapshot
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from clinic.errors import ClinicError
 from clinic.model.guard import Guard, Withheld
-from clinic.model.secrets import redact
+from clinic.redaction import redact
 from tests.model.lanes import CHEAP_ONLY, configure, run_lane
 from tests.model_server import SCANNER_CACHE, ModelServer, edits
 

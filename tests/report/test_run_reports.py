@@ -170,7 +170,7 @@ def test_a_clean_run_loads_nothing_heavy(repo):
     repo.commit({"a.py": "print(1)\n"})
     done = repo.run(sys.executable, "-P", "-X", "importtime", "-m", "clinic", "scan")
     assert done.stdout.startswith("✓ No findings")
-    for module in ("genai_prices", "msgspec", "jinja2", "clinic.ledger.store", "clinic.model.secrets"):
+    for module in ("genai_prices", "msgspec", "jinja2", "clinic.ledger.store", "clinic.redaction"):
         assert module not in done.stderr
 
 

@@ -1,4 +1,4 @@
-"""Secrets and personal data that a pattern can find. Quick enough for reports; `guard.py` adds a full scanner."""
+"""Secrets and personal data that a pattern can find. Quick enough for reports; the model lane adds a full scanner."""
 
 import re
 from collections.abc import Iterable, Iterator
