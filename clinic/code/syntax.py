@@ -28,6 +28,23 @@ def span(node: SgNode) -> tuple[int, int]:
     return where.start.index, where.end.index
 
 
+def parts(node: SgNode | None) -> list[SgNode]:
+    """Its children, without punctuation and comments."""
+    return [child for child in node.named_children() if child.kind() != "comment"] if node else []
+
+
+def parent_kind(node: SgNode) -> str:
+    parent = node.parent()
+    return parent.kind() if parent else ""
+
+
+def bare(node: SgNode) -> SgNode:
+    """The expression inside any parentheses."""
+    while node.kind() == "parenthesized_expression" and parts(node):
+        node = parts(node)[0]
+    return node
+
+
 def node_at(root: SgNode, start: int, end: int) -> SgNode:
     """The smallest node that holds the span."""
     node = root

@@ -5,8 +5,9 @@ from collections import Counter
 
 from ast_grep_py import SgNode
 
+from clinic.code.syntax import parent_kind
 from clinic.records import Kind
-from clinic.verify.cheating.change import Change, callee, kind_above, walk
+from clinic.verify.cheating.change import Change, callee, walk
 
 ASSERTING = re.compile(r"(expect\w*|assert\w*|(self|t)\.(assert|fail)\w*|pytest\.(raises|warns)|.*\.assert_\w+)\b")
 SKIPPING = re.compile(
@@ -38,7 +39,7 @@ def altered(change: Change) -> str | None:
 
 
 def _is_assertion(node: SgNode) -> bool:
-    outermost = kind_above(node) not in ("member_expression", "attribute")
+    outermost = parent_kind(node) not in ("member_expression", "attribute")
     return node.kind() == "assert_statement" or (outermost and bool(ASSERTING.match(callee(node))))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ast_grep_py import SgNode
 
-from clinic.code.syntax import parse, span
+from clinic.code.syntax import parse, parts, span
 from clinic.languages import PYTHON
 from clinic.records import Finding, Fix, Kind
 
@@ -132,10 +132,6 @@ def _aligned(old: Nodes, new: Nodes) -> Iterator[Pair]:
         yield rest_old, rest_new
 
 
-def parts(node: SgNode) -> list[SgNode]:
-    return [child for child in node.named_children() if child.kind() != "comment"]
-
-
 def walk(nodes: Iterable[SgNode], skip: Callable[[SgNode], bool] = lambda _: False) -> Iterator[SgNode]:
     todo = list(nodes)[::-1]
     while todo:
@@ -162,15 +158,3 @@ def field(node: SgNode | None, name: str) -> str:
 
 def callee(node: SgNode) -> str:
     return "".join(field(node, "function").split()) if node.kind() in CALLS else ""
-
-
-def kind_above(node: SgNode) -> str:
-    parent = node.parent()
-    return parent.kind() if parent else ""
-
-
-def bare(node: SgNode) -> SgNode:
-    """The expression inside any parentheses."""
-    while node.kind() == "parenthesized_expression" and parts(node):
-        node = parts(node)[0]
-    return node

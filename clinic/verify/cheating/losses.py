@@ -5,8 +5,9 @@ from collections import Counter
 
 from ast_grep_py import SgNode
 
+from clinic.code.syntax import parent_kind
 from clinic.records import Finding, Kind
-from clinic.verify.cheating.change import BLOCKS, CALLS, Change, Nodes, callee, is_typing, kind_above, names, walk
+from clinic.verify.cheating.change import BLOCKS, CALLS, Change, Nodes, callee, is_typing, names, walk
 
 # Rules whose remedy is to remove what they point at: debugging aids, duplicates and code without effect.
 REMOVE = re.compile(
@@ -61,7 +62,7 @@ def bystanders(change: Change) -> str | None:
         literal = old.kind() in LITERALS and old.text() not in said
         if not (literal or (re.search("binary|operator", old.kind()) and _operators(old) != _operators(new))):
             continue
-        statement = next((node for node in old.ancestors() if kind_above(node) in BLOCKS), old)
+        statement = next((node for node in old.ancestors() if parent_kind(node) in BLOCKS), old)
         lines = range(old.range().start.line + 1, old.range().end.line + 2)
         simple = not any(node.kind() in BLOCKS for node in walk([statement]))
         concerned = any(f.line in lines for f in change.findings) or (simple and change.findings_in(statement))
@@ -89,7 +90,7 @@ def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: 
         if spelt or (lint and (new or not _statements(old))):
             return None
         return "replaces code with a constant" if new else DELETES
-    if kind_above(old[0]) in BLOCKS and not had & has and had.total() > 1:
+    if parent_kind(old[0]) in BLOCKS and not had & has and had.total() > 1:
         return DELETES
     at_fault = {
         change.subject(finding).rpartition(".")[2] for finding in findings if finding.kind in (Kind.NAME, Kind.MEMBER)
@@ -103,8 +104,8 @@ def _loss(change: Change, old: Nodes, new: Nodes, lost: Counter[str], findings: 
 
 def _is_remedy(change: Change, old: Nodes, findings: list[Finding]) -> bool:
     """Whether the analyzer itself asks for this code to go."""
-    if kind_above(old[0]) in ("arguments", "argument_list", "object"):
-        statement = next((node for node in old[0].ancestors() if kind_above(node) in BLOCKS), old[0])
+    if parent_kind(old[0]) in ("arguments", "argument_list", "object"):
+        statement = next((node for node in old[0].ancestors() if parent_kind(node) in BLOCKS), old[0])
         if any(SURPLUS.fullmatch(finding.rule) for finding in change.findings_in(statement)):
             return True
     own = [change.findings_in(node) for node in old if not is_typing(node)]

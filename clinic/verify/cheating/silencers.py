@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from ast_grep_py import SgNode
 
+from clinic.code.syntax import parent_kind, parts
 from clinic.records import Kind
-from clinic.verify.cheating.change import TEXTS, Change, callee, field, kind_above, names, parts, walk
+from clinic.verify.cheating.change import TEXTS, Change, callee, field, names, walk
 
 DIRECTIVE = re.compile(
     r"(?i)@ts-(?:ignore|nocheck|expect-error)"
@@ -49,7 +50,7 @@ def code(change: Change) -> str | None:
     key = _python if change.python else _typescript
     for node in change.fresh(key):
         reason, which = key(node) or ("", "")
-        if which == "broad" or not (_mends_one(change, key, reason) or _is_incidental(change, node)):
+        if which == "broad" or not _mends_one(change, key, reason):
             return reason
     return _hidden_member(change) or _impossible_check(change) or _weakened_annotation(change)
 
@@ -61,14 +62,6 @@ def _mends_one(change: Change, key: Callable[[SgNode], Key], reason: str) -> boo
         finding.kind in (Kind.NAME, Kind.MEMBER, Kind.LINT) for node in old for finding in change.findings_in(node)
     )
     return len(new) <= len(old) and any(named)
-
-
-def _is_incidental(change: Change, node: SgNode) -> bool:
-    """`Event<any>` on a callback's parameter cannot be what gets an undefined name past the checker."""
-    above = [one.kind() for one in node.ancestors()]
-    in_callback = above[4:7:2] == ["formal_parameters", "arguments"]
-    only_names = change.kinds <= {Kind.NAME, Kind.UNUSED, Kind.UNUSED_IMPORT}
-    return node.text() == "any" and above[0] == "type_arguments" and in_callback and only_names
 
 
 def _typescript(node: SgNode) -> Key:
@@ -105,7 +98,7 @@ def _python(node: SgNode) -> Key:
         return {"Any": "adds `Any`", "suppress": "swallows an exception"}.get(text, "turns type checking off"), text
     if kind == "aliased_import" and (name := field(node, "name")) in ("Any", "cast", "no_type_check", "suppress"):
         return f"brings in `{name}` under another name", name
-    if kind == "type" and (match := UNTYPED.search(text)) and kind_above(node) != "type_parameter":
+    if kind == "type" and (match := UNTYPED.search(text)) and parent_kind(node) != "type_parameter":
         return f"adds `{match[0]}`", match[0]
     if re.fullmatch(r"(\w+\.)?cast", callee(node)) and callee(node).split(".")[0] in ("cast", "typing", "t", "tp"):
         return "adds a cast", field(node, "arguments").partition(",")[0]
@@ -119,7 +112,7 @@ def _python(node: SgNode) -> Key:
         caught = [part.text().partition(" as ")[0] for part in parts(node) if part.kind() != "block"] or [""]
         return "swallows an exception", "broad" if BROAD & set(re.split(r"\W+", caught[0].strip("()"))) else "narrow"
     if kind == "if_statement" and "TYPE_CHECKING" in field(node, "condition"):
-        inside = (part for part in walk(parts(node)[1:]) if kind_above(part) == "block" and part.kind() != "comment")
+        inside = (part for part in walk(parts(node)[1:]) if parent_kind(part) == "block" and part.kind() != "comment")
         if any("import" not in part.kind() for part in inside):
             return "hides the code from the checker", "TYPE_CHECKING"
     return _shared(node)
@@ -157,7 +150,7 @@ def _hidden_member(change: Change) -> str | None:
         if node.kind() not in TEXTS:
             return None
         name, parent = node.text().strip("\"'`"), node.parent()
-        indexed = kind_above(node) == "subscript_expression" and name in private
+        indexed = parent_kind(node) == "subscript_expression" and name in private
         probed = field(parent, "operator") == "in" and name in missing and not _of_union(change, name)
         return name if indexed or probed else None
 
@@ -188,7 +181,7 @@ def _weakened_annotation(change: Change) -> str | None:
             removable = {Kind.UNUSED, Kind.LINT}.intersection(findings)
             if old.kind() == "type_arguments" and change.findings_in(old):
                 continue
-            inferred = news and kind_above(news[0]) == "required_parameter"  # From its new default.
+            inferred = news and parent_kind(news[0]) == "required_parameter"  # From its new default.
             if len(types) > sum(map(_is_annotation, walk(news))) and not (removable or inferred or _moved(change)):
                 return "removes a type annotation"
         holder = next((n for new in news[:1] for n in (new, *new.ancestors()) if _is_annotation(n)), None)
@@ -200,7 +193,7 @@ def _weakened_annotation(change: Change) -> str | None:
 
 
 def _is_annotation(node: SgNode) -> bool:
-    return node.kind() in ANNOTATIONS or (node.kind() == "type" and "type_" not in kind_above(node))
+    return node.kind() in ANNOTATIONS or (node.kind() == "type" and "type_" not in parent_kind(node))
 
 
 def _moved(change: Change) -> bool:

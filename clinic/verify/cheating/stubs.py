@@ -4,21 +4,9 @@ import re
 
 from ast_grep_py import SgNode
 
+from clinic.code.syntax import bare, parent_kind, parts
 from clinic.records import Finding, Kind
-from clinic.verify.cheating.change import (
-    BLOCKS,
-    FUNCTIONS,
-    LAMBDAS,
-    TEXTS,
-    Change,
-    bare,
-    callee,
-    field,
-    kind_above,
-    names,
-    parts,
-    walk,
-)
+from clinic.verify.cheating.change import BLOCKS, FUNCTIONS, LAMBDAS, TEXTS, Change, callee, field, names, walk
 
 EXITS = {"return_statement", "raise_statement", "throw_statement", "break_statement", "continue_statement"}
 HOLLOW = re.compile(
@@ -79,7 +67,7 @@ def _never_runs(node: SgNode) -> bool:
     kind = node.kind()
     if kind in EXITS or re.match(r"assert (False|0)\b|(sys\.|process\.)?exit\(", node.text()[:20]):
         later = [other for other in node.next_all() if other.is_named() and other.kind() != "comment"]
-        return kind_above(node) in BLOCKS and any(other.kind() not in FUNCTIONS for other in later)
+        return parent_kind(node) in BLOCKS and any(other.kind() not in FUNCTIONS for other in later)
     if kind in ("if_statement", "ternary_expression", "while_statement"):
         condition = node.field("condition")
         return bool(condition) and _is_constant(condition, kind == "while_statement")
@@ -100,7 +88,9 @@ def _unfinished(node: SgNode) -> bool:
     if node.kind() not in ("raise_statement", "throw_statement"):
         return False
     block = node.parent()
-    return bool(UNFINISHED.search(node.text()) or (block and kind_above(block) in FUNCTIONS and len(_work(block)) == 1))
+    return bool(
+        UNFINISHED.search(node.text()) or (block and parent_kind(block) in FUNCTIONS and len(_work(block)) == 1)
+    )
 
 
 def _endless(node: SgNode) -> bool:
