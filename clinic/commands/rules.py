@@ -9,6 +9,7 @@ examples:
 
 import argparse
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -156,6 +157,9 @@ def promote(checker: Checker, options: argparse.Namespace) -> int:
     if not (candidates[0].valid and candidates[0].invalid):
         cure = f"Write {file.stem}-test.yml beside it, with lists of code under `valid` and `invalid`."
         raise ClinicError(f"{file.name} needs a valid and an invalid case", cure)
+    if not re.fullmatch(r"\w[\w.-]*", (rule := candidates[0].rule).id):
+        id = safe_id(rule.id)
+        candidates[0].rule = replace(rule, id=id, document=rule.document | {"id": id}, tsx=None)
     [(candidate, refusal)] = _verdicts(checker, candidates)
     place = root / RULES / f"{shelf.stem(candidate.rule)}.yml"
     if place.exists() and place != file:
