@@ -156,7 +156,7 @@ def summary(name: str, results: list[Counter]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--folder", type=Path, default=Path(__file__).parent.parent / ".tools" / "learn-ruff")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--rules", default=",".join(RULES.split()))
     parser.add_argument("--sites", type=int, default=MOST_SITES, help="the most for one rule")
     parser.add_argument("--verbose", action="store_true")
