@@ -81,27 +81,55 @@ runs:
         update-environment: false
 
     # Outside the checkout and with -I, so that no file of the pull request can stand in for a module or a setting.
-    - id: install
-      name: Install clinic
+    - id: venv
+      name: Name the install
       shell: bash
       working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         SOURCE: ${{ github.action_path }}
       run: |
-        "$PYTHON" -I -m venv --clear clinic-venv
+        key=$("$PYTHON" -I "$SOURCE/clinic/github/install_key.py")
         own="$RUNNER_TEMP/clinic-venv/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then own="$RUNNER_TEMP/clinic-venv/Scripts/python.exe"; fi
-        "$own" -I -m pip install --quiet --disable-pip-version-check "uv<1"
-        "$own" -I -m uv pip install --quiet --no-cache --python "$own" "$SOURCE"
-        echo "python=$own" >> "$GITHUB_OUTPUT"
+        printf '%s\n' "key=$key" "python=$own" >> "$GITHUB_OUTPUT"
+
+    # A merging job must run nothing that a pull request's code could have written, and that code can write caches.
+    - id: installed
+      name: Restore the install
+      if: inputs.merge != 'true'
+      uses: actions/cache/restore@v6.1.0 # zizmor: ignore[unpinned-uses]
+      with:
+        path: ${{ runner.temp }}/clinic-venv
+        key: ${{ steps.venv.outputs.key }}
+
+    - id: install
+      name: Install clinic
+      if: steps.installed.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        OWN: ${{ steps.venv.outputs.python }}
+        SOURCE: ${{ github.action_path }}
+      run: |
+        "$PYTHON" -I -m venv --clear clinic-venv
+        "$OWN" -I -m pip install --quiet --disable-pip-version-check "uv<1"
+        "$OWN" -I -m uv pip install --quiet --no-cache --python "$OWN" "$SOURCE"
+
+    - name: Keep the install, before the check runs the pull request's code
+      if: inputs.merge != 'true' && steps.installed.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v6.1.0 # zizmor: ignore[unpinned-uses]
+      with:
+        path: ${{ runner.temp }}/clinic-venv
+        key: ${{ steps.venv.outputs.key }}
 
     - id: fetch
       name: Fetch the base
       if: inputs.merge != 'true'
       shell: bash
       env:
-        PYTHON: ${{ steps.install.outputs.python }}
+        PYTHON: ${{ steps.venv.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.token }}
         FOLDER: ${{ inputs.working-directory }}
         SHARD: ${{ inputs.shard }}
@@ -110,7 +138,7 @@ runs:
 
     - name: Restore the ledger, the examples and the replies already paid for
       if: steps.fetch.outputs.state
-      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      uses: actions/cache/restore@v6.1.0 # zizmor: ignore[unpinned-uses]
       with:
         path: ${{ steps.fetch.outputs.state }}
         key: ${{ steps.fetch.outputs.name }}-state-${{ github.run_id }}-${{ github.run_attempt }}
@@ -121,7 +149,7 @@ runs:
       if: inputs.merge != 'true'
       shell: bash
       env:
-        PYTHON: ${{ steps.install.outputs.python }}
+        PYTHON: ${{ steps.venv.outputs.python }}
         GITHUB_TOKEN: ""
         ANTHROPIC_API_KEY: ${{ inputs.model == 'true' && (inputs.anthropic-api-key || env.ANTHROPIC_API_KEY) || '' }}
         FOLDER: ${{ inputs.working-directory }}
@@ -147,7 +175,7 @@ runs:
       name: Post the receipt
       shell: bash
       env:
-        PYTHON: ${{ steps.install.outputs.python }}
+        PYTHON: ${{ steps.venv.outputs.python }}
         GITHUB_TOKEN: ${{ inputs.token }}
         FOLDER: ${{ inputs.working-directory }}
         SHARD: ${{ inputs.shard }}
@@ -169,7 +197,7 @@ runs:
 
     - name: Keep the state for this pull request's next run
       if: ${{ !cancelled() && steps.post.outputs.keep }}
-      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      uses: actions/cache/save@v6.1.0 # zizmor: ignore[unpinned-uses]
       with:
         path: ${{ steps.fetch.outputs.state }}
         key: ${{ steps.fetch.outputs.name }}-state-${{ github.run_id }}-${{ github.run_attempt }}

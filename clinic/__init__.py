@@ -1,1 +1,3 @@
 __version__ = "0.1.0"
+
+REPOSITORY = "clinic-gate/clinic"  # On GitHub.

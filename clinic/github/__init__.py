@@ -1,4 +1,1 @@
 """What the GitHub Action runs."""
-
-REPOSITORY = "clinic-gate/clinic"
-HOME = f"https://github.com/{REPOSITORY}"

@@ -127,6 +127,9 @@ class Pull:
         review = {"commit_id": commit, "body": body, "event": "COMMENT", "comments": comments}
         self._ask("POST", f"{self._pull}/reviews", input=review)
 
+    def edit_review_comment(self, id: int, body: str) -> None:
+        self._ask("PATCH", f"{self._repository}/pulls/comments/{id}", input={"body": body})
+
     def _own(self, path: str, marker: str) -> list[Data]:
         """Anyone can copy a marker, so the author must match too."""
         marked = [one for one in self._list(path) if (one.get("body") or "").startswith(marker) and one.get("user")]

@@ -62,8 +62,11 @@ class History:
         header = self.git.text("cat-file", "commit", tested).partition("\n\n")[0]
         parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
         if parents[1:] != [head]:
-            _expect(tested, os.environ.get("GITHUB_SHA") if len(parents) == 2 else None)
-        return Span(label, tested, self.commit(parents[1]), self.commit(parents[0]))
+            _expect(tested, os.environ.get("GITHUB_SHA"))
+            # The verdict is pinned to the event's head, so it must not come from a merge of another one.
+            cure = "Push again, or give actions/checkout `ref: ${{ github.event.pull_request.head.sha }}`."
+            raise ClinicError(f"GitHub's commit {tested[:7]} is not a merge of this pull request's head", cure)
+        return Span(label, tested, self.commit(head), self.commit(parents[0]))
 
     def before_push(self, tested: str) -> str | None:
         field = self.runner.field

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from clinic import diff
 from clinic.github.result import Change
+from clinic.languages import SOURCES
 from clinic.outcome import Item
 from clinic.source import Source
 from clinic.verify.delivery import fixed_together, harmful
@@ -13,6 +14,7 @@ from clinic.workspace.snapshot import Snapshot, differing
 
 BEHIND = "Its fix holds only together with the base branch. Merge that into this one, and it will be offered."
 ELSEWHERE = "Its fix also edits another shard's project. `clinic fix` applies it."
+FOREIGN = "Its fix edits a file that is neither Python nor TypeScript. `clinic fix` applies it."
 DEPENDENT = "Its fix depends on another that could not be offered."
 
 
@@ -21,6 +23,7 @@ def settle(repair: Repair, head: Snapshot, own: frozenset[str] | None) -> None:
     before, retracted = repair.scope.snapshot, False
     while paths := sorted(differing(before.files, repair.snapshot.files)):
         withheld = {path: ELSEWHERE for path in paths if own is not None and path not in own}
+        withheld |= {path: FOREIGN for path in paths if not path.endswith(SOURCES)}  # A result may not carry it.
         carried = {path: _carried(before, repair.snapshot, head.source(path)) for path in paths if path in head.files}
         contents = {path: data for path, data in carried.items() if data is not None}
         withheld |= {path: BEHIND for path in paths if path not in contents}

@@ -1,10 +1,11 @@
 """Everything that is written to a pull request: the commit or the suggestions, then the one comment."""
 
+from collections.abc import Callable
 from functools import partial
 
 from clinic.errors import ClinicError
 from clinic.github import remote, suggestions
-from clinic.github.api import Head, Pull, Refused, persist
+from clinic.github.api import Data, Head, Pull, Refused, persist
 from clinic.github.receipt import Receipt
 from clinic.github.result import folder_key
 from clinic.github.tally import Tally
@@ -21,6 +22,7 @@ class Post:
         self.runner = receipt.runner
         self.pull = Pull(self.runner, number)
         self.marker = f"<!-- clinic:{folder_key(receipt.result.folder)} -->"
+        self.standing: list[suggestions.Suggestion] = []
 
     def run(self) -> None:
         receipt, head = self.receipt, persist(self.pull.head)
@@ -34,19 +36,26 @@ class Post:
             return
         if receipt.rest and self.mode == "commit":
             self._push(head)
-        if receipt.rest and head.open:
-            try:
-                persist(self._suggest)
-            except Refused as refusal:
-                if refusal.status in (401, 403, 404, 429):
-                    raise
-                receipt.notes.append(f"The suggestions went into the patch, as {refusal.message}.")
+        if head.open and self.mode != "check":
+            if receipt.rest:
+                self._attempt(self._suggest, "The suggestions went into the patch")
+            if not receipt.report.faults:  # Or a fix may only have gone unchecked.
+                self._attempt(self._withdraw, "Earlier suggestions may no longer hold, and were not withdrawn")
         try:
             persist(self._comment)
         except Refused as refusal:
             if refusal.status != 422:
                 raise
             persist(partial(self._comment, brief=True))
+
+    def _attempt(self, action: Callable[[], None], otherwise: str) -> None:
+        """The receipt is still worth posting where a review is refused."""
+        try:
+            persist(action)
+        except Refused as refusal:
+            if refusal.status in (401, 429):
+                raise
+            self.receipt.notes.append(f"{otherwise}, as {refusal.message}.")
 
     def _require_origin(self, head: Head) -> None:
         """The artifact names a pull request, but only the event can vouch for it."""
@@ -72,17 +81,27 @@ class Post:
             receipt.notes.append(f"The fixes are offered, not pushed.{cure} Cause: {error.message}")
 
     def _suggest(self) -> None:
-        receipt, result = self.receipt, self.receipt.result
-        patches, posted = self.pull.patches(), self.pull.review_comments(suggestions.MARKER)
+        result, patches, posted = self.receipt.result, self.pull.patches(), self._posted()
         # If the new ones are refused, the patch must still leave out those that already stand.
-        plan = suggestions.plan(result.changes, patches, posted, 0)
-        receipt.rest, receipt.suggested = plan.rest, len(plan.standing)
-        room = suggestions.MOST - len(plan.standing)
-        plan = suggestions.plan(result.changes, patches, posted, room)
+        self._follow(suggestions.plan(result.changes, patches, posted, 0))
+        plan = suggestions.plan(result.changes, patches, posted, suggestions.MOST - len(self.standing))
         if plan.new:
-            report = receipt.report
-            self.pull.review(result.head, REVIEW, [one.as_comment(report) for one in plan.new])
-        receipt.rest, receipt.suggested = plan.rest, len(plan.standing) + len(plan.new)
+            report = self.receipt.report
+            self.pull.review(result.head, REVIEW, [one.as_comment(report, self.marker) for one in plan.new])
+        self._follow(plan)
+
+    def _follow(self, plan: suggestions.Plan) -> None:
+        self.standing = plan.standing + plan.new
+        self.receipt.rest, self.receipt.suggested = plan.rest, len(self.standing)
+
+    def _withdraw(self) -> None:
+        """A push elsewhere in a file can make a suggestion wrong, and GitHub would go on offering it."""
+        for id, body in suggestions.withdrawals(self._posted(), self.standing):
+            self.pull.edit_review_comment(id, body)
+
+    def _posted(self) -> list[Data]:
+        posted = self.pull.review_comments(suggestions.MARKER)
+        return [one for one in posted if one["body"].splitlines()[1:2] == [self.marker]]
 
     def _comment(self, brief: bool = False) -> None:
         receipt, result, report = self.receipt, self.receipt.result, self.receipt.report

@@ -66,9 +66,8 @@ def _commit(git: Git, head: str, changes: Sequence[Change], message: str) -> str
     git.run("read-tree", head, env=_settings(SETTINGS))
     git.run("update-index", "-z", "--index-info", stdin=b"".join(entries), env=_settings(SETTINGS))
     identity = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in BOT.items()}
-    return git.run("commit-tree", git.text("write-tree"), "-p", head, stdin=message.encode(), env=identity).decode()[
-        :-1
-    ]
+    commit = git.run("commit-tree", git.text("write-tree"), "-p", head, stdin=message.encode(), env=identity)
+    return commit.decode().strip()
 
 
 def _environment(runner: Runner) -> dict[str, str]:

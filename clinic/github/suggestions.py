@@ -15,7 +15,8 @@ from clinic.report.markup import fenced, prose
 from clinic.report.words import printable
 
 MARKER = "<!-- clinic-suggestion:"
-MOST = 30  # New ones in one run.
+WITHDRAWN = "**clinic:** this suggestion was applied, or is no longer part of the verified fixes."
+MOST = 30  # That stand at one time.
 LONGEST = 4000
 CONTEXT = 3  # Lines that the patch expects to find unchanged around each of its hunks.
 
@@ -32,7 +33,8 @@ class Suggestion:
     def marker(self) -> str:
         return f"{MARKER}{hashlib.sha256(ascii((self.path, self.old, self.new)).encode()).hexdigest()[:16]} -->"
 
-    def as_comment(self, report: Digest) -> dict[str, Any]:
+    def as_comment(self, report: Digest, owner: str) -> dict[str, Any]:
+        """`owner` is the marker of the receipt that it belongs to."""
         old, new = set(self.old.split("\n")), set(self.new.split("\n"))
         reasons = dict.fromkeys(
             fix.reason
@@ -41,7 +43,7 @@ class Suggestion:
             if change.file == self.path and (old.intersection(change.removed) | new.intersection(change.added)) - {""}
         )
         why = "; ".join(map(prose, list(reasons)[:5])) or "part of a verified fix"
-        body = f"{self.marker}\n**clinic:** {why}\n\n{fenced(self.new, 'suggestion')}"
+        body = f"{self.marker}\n{owner}\n**clinic:** {why}\n\n{fenced(self.new, 'suggestion')}"
         span = {"start_line": self.lines.start + 1, "start_side": "RIGHT"} if len(self.lines) > 1 else {}
         return {"path": self.path, "body": body, "line": self.lines.stop, "side": "RIGHT", **span}
 
@@ -54,20 +56,22 @@ class Plan:
 
 
 def plan(changes: Sequence[Change], patches: Mapping[str, str], posted: Sequence[Mapping[str, Any]], most: int) -> Plan:
-    """`posted` are clinic's earlier review comments. One that went out of date is not posted again."""
+    """`posted` are clinic's earlier review comments. One that no longer stands is not posted again."""
     places = defaultdict(list)
-    for comment in posted:
-        places[comment["body"].splitlines()[0]].append(comment.get("line"))
+    for marker, line in map(_place, posted):
+        places[marker].append(line)
     result = Plan([], [], [])
     for change in changes:
         before, after = (data.decode(errors="surrogateescape") for data in (change.before, change.after))
         chosen: dict[diff.Hunk, Suggestion] = {}
         fresh: set[diff.Hunk] = set()
-        for one in _possible(change.path, before, after, patches.get(change.path, "")):
+        possible = list(_possible(change.path, before, after, patches.get(change.path, "")))
+        for one in sorted(possible, key=lambda one: one.lines.stop not in places[one.marker]):
             if one.lines.stop in places[one.marker]:
                 chosen[one.hunk] = one
-            elif None in places[one.marker]:
-                places[one.marker].remove(None)
+                places[one.marker].remove(one.lines.stop)
+            elif places[one.marker]:
+                places[one.marker].pop()
             elif len(result.new) + len(fresh) < most:
                 chosen[one.hunk] = one
                 fresh.add(one.hunk)
@@ -80,6 +84,20 @@ def plan(changes: Sequence[Change], patches: Mapping[str, str], posted: Sequence
             rest = _apply(before, after, [hunk for hunk in hunks if hunk in patched])
             result.rest.append(Change(change.path, change.before, rest.encode(errors="surrogateescape")))
     return result
+
+
+def withdrawals(posted: Sequence[Mapping[str, Any]], standing: Sequence[Suggestion]) -> Iterator[tuple[int, str]]:
+    """The id and new body of each comment that can still be applied with a click, but is no verified fix."""
+    wanted = {(one.marker, one.lines.stop) for one in standing}
+    for comment in posted:
+        if (place := _place(comment))[1] and place not in wanted:
+            yield comment["id"], "\n".join([*comment["body"].splitlines()[:2], WITHDRAWN])
+
+
+def _place(comment: Mapping[str, Any]) -> tuple[str, int | None]:
+    """Its marker, and its last line in the head unless it is out of date or withdrawn."""
+    lines = comment["body"].splitlines()
+    return lines[0], None if lines[2:] == [WITHDRAWN] else comment.get("line")
 
 
 def _possible(path: str, before: str, after: str, patch: str) -> Iterator[Suggestion]:

@@ -3,8 +3,8 @@
 import re
 from importlib.resources import files
 
+from clinic import REPOSITORY
 from clinic.errors import ClinicError
-from clinic.github import REPOSITORY
 from clinic.install.origin import origin
 from clinic.install.plan import Plan
 

@@ -5,8 +5,7 @@ import os
 from typing import Any
 from urllib.parse import quote
 
-from clinic import __version__
-from clinic.github import HOME
+from clinic import REPOSITORY, __version__
 from clinic.report.digest import Digest, Found, digest
 from clinic.report.report import Report
 
@@ -29,7 +28,7 @@ def sarif(report: Digest) -> str:
     driver = {
         "name": "clinic",
         "version": __version__,
-        "informationUri": HOME,
+        "informationUri": f"https://github.com/{REPOSITORY}",
         "rules": [
             {"id": id, "shortDescription": {"text": f"{found.source} {found.rule}"}}
             for id, found in sorted(rules.items())

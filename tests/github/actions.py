@@ -1,6 +1,12 @@
-"""A runner for action.yml. Its shell steps really run; the steps that use GitHub's own actions copy folders."""
+"""A runner for action.yml. Its shell steps really run; the steps that use GitHub's own actions copy folders.
+
+Starting Python takes most of a step's time. So unless a job asks for `processes`, a step's `$PYTHON` only writes down
+its arguments, and clinic gets them in the test's own process, with the step's folder and environment.
+"""
 
 import base64
+import contextlib
+import io
 import json
 import os
 import re
@@ -9,14 +15,19 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
 
 from ruamel.yaml import YAML
 
+from clinic import cli
 from tests.github.hub import NAME, NUMBER, TOKEN
 from tests.repo import Repo
 from tests.tools import CHECKOUT, INSTALL_ENV
 
 ACTION = YAML(typ="safe").load(CHECKOUT / "action.yml")
+STEPS = ACTION["runs"]["steps"]
+INSTALLING = STEPS[: [step.get("id") for step in STEPS].index("fetch")]
+NOTE_ARGUMENTS = 'note_arguments() { printf "%s\\0" "$@" > "$RUNNER_TEMP/arguments"; }\n'
 OPERATORS = {"&&": " and ", "||": " or ", "!": " not ", "cancelled()": "False"}
 
 
@@ -62,6 +73,7 @@ class World:
         self.root, self.hub, self.jobs = root, hub, 0
         self.author = Repo(root / "author")
         self.artifacts, self.cache = root / "artifacts", root / "cache"
+        self.installs = {}  # The folder that was cached under each key.
 
     def push(self, branch, files=None, start=None):
         self.author.git("checkout", "-q", "-B", branch, *filter(None, [start or self._tip(branch)]))
@@ -117,7 +129,7 @@ class World:
         }
         return Run(checkout, temp, variables | (env or {}), event)
 
-    def action(self, run, only=None, install=False, **inputs):
+    def action(self, run, only=None, install=False, processes=False, **inputs):
         """Unless it is to `install`, it uses the clinic under test. `only` names the steps to run."""
         github = {"token": TOKEN, "action_path": str(CHECKOUT), "event": run.event, "run_id": run.env["GITHUB_RUN_ID"]}
         context = {"github": github, "runner": {"temp": str(run.temp)}, "steps": run.steps, "env": run.env}
@@ -125,11 +137,11 @@ class World:
         assert given.keys() <= ACTION["inputs"].keys()
         context["inputs"] = {name: expand(one["default"], context) for name, one in ACTION["inputs"].items()} | given
         run.steps["python"] = {"outputs": {"python-path": sys.executable}}
-        run.steps["install"] = {"outputs": {"python": sys.executable}}
+        run.steps["venv"] = {"outputs": {"python": sys.executable if processes else "note_arguments"}}
         run.status, run.log = 0, ""
-        for step in ACTION["runs"]["steps"]:
+        for step in STEPS:
             condition = step.get("if", "1").strip("${} ")
-            skipped = (only and step.get("id") not in only) or (step.get("id") == "install" and not install)
+            skipped = (only and step.get("id") not in only) or (step in INSTALLING and not install)
             if not skipped and (not run.status or "cancelled()" in condition) and evaluate(condition, context):
                 self._shell(run, step, context) if "run" in step else self._uses(step, context)
         summary = Path(run.env["GITHUB_STEP_SUMMARY"])
@@ -144,18 +156,33 @@ class World:
         output.write_text("")
         Path(run.env["GITHUB_STEP_SUMMARY"]).write_text("")
         outer = INSTALL_ENV if step["id"] == "install" else os.environ
+        env = {**outer, **run.env, **{name: expand(value, context) for name, value in step["env"].items()}}
         done = subprocess.run(
-            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", NOTE_ARGUMENTS + step["run"]],
             cwd=expand(step.get("working-directory", run.checkout), context),
-            env={**outer, **run.env, **{name: expand(value, context) for name, value in step["env"].items()}},
+            env=env,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
             timeout=500,
         )
         run.status, run.log = done.returncode, run.log + done.stdout
+        if env["PYTHON"] == "note_arguments" and not run.status:
+            self._clinic(run, env)
         pairs = re.findall(r"(?m)^(\w+)(?:=(.*)|<<(\w+)\n((?s:.*?))\n\3)$", output.read_text())
         run.steps[step["id"]] = {"outputs": {name: line or lines for name, line, _, lines in pairs}}
+
+    def _clinic(self, run, env):
+        arguments, log = (run.temp / "arguments").read_text().split("\0")[:-1], io.StringIO()
+        assert arguments[:3] == ["-I", "-m", "clinic"]
+        with (
+            mock.patch.dict(os.environ, env, clear=True),
+            contextlib.chdir(run.checkout),
+            contextlib.redirect_stdout(log),
+            contextlib.redirect_stderr(log),
+        ):
+            run.status = cli.main(arguments[3:])
+        run.log += log.getvalue()
 
     def _uses(self, step, context):
         name, given = (
@@ -171,6 +198,12 @@ class World:
         elif name == "actions/download-artifact":
             for artifact in self.artifacts.glob(given["pattern"]):
                 shutil.copytree(artifact, Path(given["path"], artifact.name))
+        elif name.startswith("actions/cache/") and step in INSTALLING:
+            if name.endswith("save"):
+                self.installs[given["key"]] = given["path"]
+            elif given["key"] in self.installs:
+                Path(given["path"]).symlink_to(self.installs[given["key"]])
+                context["steps"][step["id"]] = {"outputs": {"cache-hit": "true"}}
         elif name.startswith("actions/cache/"):
             for path in map(Path, given["path"].split("\n")):
                 kept = self.cache / given["key"].partition("-state-")[0] / path.name
@@ -183,7 +216,7 @@ class World:
 
     def take_suggestions(self):
         """What "Commit suggestions" does, in the author's clone."""
-        live = [comment for comment in map(self.hub.placed, self.hub.review_comments) if comment["line"]]
+        live = [one for one in map(self.hub.placed, self.hub.review_comments) if one["line"] and "```" in one["body"]]
         for comment in sorted(live, key=lambda comment: -comment["line"]):
             file = self.author.root / comment["path"]
             lines = re.findall(rb"[^\n]*\n|[^\n]+", file.read_bytes())

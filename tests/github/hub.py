@@ -174,7 +174,8 @@ class Hub:
         if route == "POST /issues/N/comments":
             return 201, self.add_comment(body["body"], self.user)
         if verb == "PATCH":
-            comment = self.comments[int(path.rpartition("/")[2]) - 1]
+            comments = self.review_comments if "/pulls/" in path else self.comments
+            comment = comments[int(path.rpartition("/")[2]) - 1]
             comment.update(body)
             return 200, comment
         return 404, {"message": "Not Found"}
@@ -188,7 +189,8 @@ class Hub:
                 self.problems.append(f"outside the diff: {comment}")
                 return 422, {"message": "Line could not be resolved"}
         self.review_comments += [
-            one | {"user": self.user, "commit_id": review["commit_id"]} for one in review["comments"]
+            one | {"id": id, "user": self.user, "commit_id": review["commit_id"]}
+            for id, one in enumerate(review["comments"], len(self.review_comments) + 1)
         ]
         return 200, {"id": 1}
 

@@ -35,7 +35,8 @@ def test_the_suggestions_and_the_patch_equal_clinic_fix_and_count_once_applied(w
 
     world.take_suggestions()
     world.push("topic")
-    world.action(world.pull_request())
+    cached = world.action(world.pull_request(), install=True)
+    assert ("install" in run.steps, "install" in cached.steps) == (True, False)
     assert "so far: 5 fixes applied" in hub.receipt
     world.take_patch()
     world.push("topic")
@@ -45,6 +46,24 @@ def test_the_suggestions_and_the_patch_equal_clinic_fix_and_count_once_applied(w
     assert (clean.status, len(hub.review_comments)) == (0, 4)
     assert "**clinic: clean" in hub.receipt
     assert f"so far: 8 fixes applied, estimated net +${float(run.outputs['net']):.4f}" in hub.receipt
+
+
+def test_a_suggestion_that_a_later_push_made_wrong_is_withdrawn_and_not_posted_again(world):
+    unused, hub = "import sys\nLOW = 3\n", world.hub
+    shop.open_pull_request(world, {"stock.py": unused}, later={})
+    world.action(world.pull_request())
+    (comment,) = hub.review_comments
+    others = dict(comment, id=2, body=comment["body"].replace("clinic:root", "clinic:another-folder"))
+    hub.review_comments.append(others)
+
+    world.push("topic", {"stock.py": f"{unused}print(sys.argv)\n"})
+    assert world.action(world.pull_request()).status == 0
+    assert hub.placed(comment)["line"]
+    assert ("```suggestion" in comment["body"], "```suggestion" in others["body"]) == (False, True)
+
+    world.push("topic", {"stock.py": unused})
+    world.action(world.pull_request())
+    assert (len(hub.review_comments), "-import sys" in hub.receipt) == (2, True)
 
 
 def test_typescript_is_checked_with_the_checkouts_own_compiler(world):
@@ -74,7 +93,7 @@ def test_commit_mode_pushes_once_and_keeps_the_token_from_the_projects_code(worl
     head, hub = shop.open_pull_request(world, shop.FIXABLE, shop.BASE | settings), world.hub
     wanted, job = fixed_by_hand(world), world.pull_request(env={"GITHUB_TOKEN": TOKEN})
     record.unlink()
-    run = world.action(job, mode="commit")
+    run = world.action(job, processes=True, mode="commit")
     assert (run.status, run.outputs["fixed"], run.outputs["commit"]) == (0, "4", hub.git("rev-parse", "topic"))
     assert hub.git("rev-parse", "topic^", "topic^{tree}").split() == [head, wanted]
     assert "4 fixes applied for $0" in hub.receipt
@@ -111,6 +130,16 @@ def test_a_fix_that_holds_only_in_the_merge_is_not_offered(world):
         "stock.py": "offered",
     }
     assert "only together with the base branch" in world.hub.receipt
+
+
+def test_a_rules_fix_to_another_language_is_left_for_clinic_fix(world):
+    rule = {"id": "no-red", "language": "css", "severity": "error", "message": "Red", "fix": "blue"}
+    rule |= {"rule": {"kind": "plain_value", "regex": "^red$"}, "metadata": {"autofix": True}}
+    files = {"a.css": "a { color: red; }\n", "stock.py": "import sys\n"}
+    shop.open_pull_request(world, files, shop.BASE | {".clinic/rules/no-red.yml": rule}, {})
+    run = world.action(world.pull_request())
+    assert (run.status, run.outputs["left"], run.outputs["offered"]) == (1, "1", "1")
+    assert "neither Python nor TypeScript" in world.hub.receipt
 
 
 def test_models_spend_within_their_shards_share_of_the_bases_budget_and_a_reply_is_bought_once(world):

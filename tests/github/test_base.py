@@ -70,7 +70,14 @@ def test_a_base_that_cannot_be_fetched_names_the_cure(world, commits, span):
 
 def test_a_checkout_of_another_commit_is_refused(world, commits, span):
     with pytest.raises(ClinicError, match="not the commit that started this run"):
-        span(world.job("pull_request", world.pull_request().event, commits["main2"]))
+        span(world.job("pull_request", world.pull_request().event, commits["main2"], {"GITHUB_SHA": ZEROS}))
+
+
+def test_a_merge_of_an_earlier_head_is_refused(world, commits, span):
+    job = world.pull_request()
+    job.event["pull_request"]["head"]["sha"] = world.push("topic", {"c": "3"})
+    with pytest.raises(ClinicError, match="not a merge of this pull request's head"):
+        span(world.job("pull_request", job.event, job.env["GITHUB_SHA"]))
 
 
 def test_merge_groups_and_pushes(world, commits, span):

@@ -42,7 +42,7 @@ def post(checked, hub):
 
 
 def test_the_first_run_posts_one_receipt_and_the_second_adds_nothing(hub, post):
-    run = post()
+    run = post(processes=True)
     assert run.status == 1
     assert hub.writes == [REVIEWS, COMMENTS]
     assert [run.outputs[name] for name in ("findings", "left", "offered", "fixed", "spend")] == [*"5140", "0.000000"]
@@ -92,8 +92,9 @@ def test_403_leaves_the_verdict_and_the_summary(hub, post):
     assert '+    return amount_due * Decimal("1.2")' in run.summary
 
 
-def test_422_moves_the_suggestions_into_the_patch(hub, post):
-    hub.fail(REVIEWS, 422)
+@pytest.mark.parametrize("status", [422, 403])
+def test_a_refused_review_moves_the_suggestions_into_the_patch(hub, post, status):
+    hub.fail(REVIEWS, status)
     post()
     assert not hub.review_comments
     assert '+    return amount_due * Decimal("1.2")' in hub.receipt

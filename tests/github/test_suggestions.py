@@ -2,6 +2,8 @@ import random
 import re
 import subprocess
 
+import pytest
+
 from clinic.github.result import Change, as_patch
 from clinic.github.suggestions import plan
 
@@ -44,10 +46,11 @@ def test_suggestions_and_patch_give_every_fix_and_the_patch_spoils_no_suggestion
     assert all(one.old in repo.read(one.path) for one in planned.new)
 
 
-def test_a_suggestion_that_went_out_of_date_is_not_posted_again():
+@pytest.mark.parametrize("line", [None, 9])
+def test_a_suggestion_that_went_out_of_date_or_astray_is_not_posted_again(line):
     change, patches = Change("a.py", b"a\nb\n", b"a\nc\n"), {"a.py": "@@ -0,0 +1,2 @@"}
     (first,) = plan([change], patches, [], 30).new
-    again = plan([change], patches, [{"body": f"{first.marker}\r\n", "line": None}], 30)
+    again = plan([change], patches, [{"body": f"{first.marker}\r\n", "line": line}], 30)
     assert (again.new, again.standing, again.rest) == ([], [], [change])
 
 

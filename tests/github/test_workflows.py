@@ -8,10 +8,10 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
-from clinic import __version__
-from clinic.github import REPOSITORY
+from clinic import REPOSITORY, __version__
+from clinic.github.install_key import key
 from tests import tools
-from tests.github.actions import ACTION
+from tests.github.actions import ACTION, INSTALLING, evaluate
 from tests.tools import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -49,6 +49,16 @@ def test_the_actions_scripts_pass_shellcheck_and_expand_no_expression(linters):
     for script in (step["run"] for step in ACTION["runs"]["steps"] if "run" in step):
         assert "${{" not in script
         subprocess.run([linters / "shellcheck", "--shell=bash", "-"], input=script, text=True, check=True)
+
+
+def test_the_installs_key_follows_what_is_installed(repo):
+    keys = [key(repo.write({name: "x"}).root) for name in ("pyproject.toml", "clinic/a.py", "rules/a.yml", "docs/a.md")]
+    assert (len(set(keys)), keys[2]) == (3, keys[3])
+
+
+def test_a_merging_job_neither_restores_nor_saves_an_install():
+    conditions = [step["if"] for step in INSTALLING if "cache" in step.get("uses", "")]
+    assert [evaluate(condition, {"inputs": {"merge": "true"}}) for condition in conditions] == [False, False]
 
 
 def test_the_docs_show_the_workflow_that_init_writes_and_every_input_and_output():
