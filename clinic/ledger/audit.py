@@ -11,13 +11,13 @@ from clinic.ledger.context import Reads, Reread
 from clinic.ledger.logs.effort_router import EffortRouter
 from clinic.ledger.logs.protocol import Request
 from clinic.ledger.logs.reading import CURE, Log
-from clinic.ledger.prices import Prices, Tiers, charge
+from clinic.ledger.prices import Prices, Rates, Tiers, charge
 from clinic.ledger.tiers import tier
 from clinic.ledger.unlogged import Sessions
 from clinic.ledger.usage import Usage, total_usage
 
 NOT_WORTH, LARGE = 0.15, 0.40  # Shares of the spend that is eliminable.
-BATCH = 2000
+BATCH = 500
 UNLOGGED = Why("essential", "Claude Code counted it but wrote no line for it")
 
 # Is shown each batch of requests, every request once, with its log. An empty batch ends the log.
@@ -124,7 +124,7 @@ class Audit:
         if not (tiers := self.prices.tiers(model, "", day, variant)):
             return Sum(len(usages), len(usages), total_usage(usages))
         total = total_usage(usages)
-        cost = _charge_all(tiers, usages)
+        cost = _charge_all(tiers, usages) if len(tiers) > 1 else _charge_sum(tiers[0][1], total, len(usages))
         projected = 0.0 if why.bucket == "eliminable" else cost
         if why.bucket == "routable":  # Another model has none of this one's cache.
             if total.cache_read:
@@ -183,5 +183,9 @@ def _charge_all(tiers: Tiers, usages: list[Usage]) -> float:
             prompts = [fresh + read + write + hour for fresh, _, read, write, hour, _ in usages]
             within = [usage for usage, prompt in zip(usages, prompts, strict=True) if prompt > above]
             usages = [usage for usage, prompt in zip(usages, prompts, strict=True) if prompt <= above]
-        cost += charge([(-1, rates)], total_usage(within)) + (len(within) - 1) * rates[-1]
+        cost += _charge_sum(rates, total_usage(within), len(within))
     return cost
+
+
+def _charge_sum(rates: Rates, total: Usage, requests: int) -> float:
+    return charge([(-1, rates)], total) + (requests - 1) * rates[-1]

@@ -36,13 +36,12 @@ class Conversation:
 
     def begin(self) -> Step:
         step = Step(self.thread, self.subagent, self.turn, self.prompt, self.results, self.compacted)
-        if self.prompt is not None:
-            self._open = []
         found: list[Diagnostic] = []
         for result in self.results:
             if result.output:
                 found += diagnostics(result.output)
-        self._open = found or self._open
+        if found or self.prompt is not None:
+            self._open = found
         self.prompt, self.results, self.compacted = None, [], False
         return step
 
