@@ -7,11 +7,12 @@ from clinic.analyzers.python.imports import top_names
 from clinic.languages import language_of
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import Candidate, Refusal
-from clinic.learn.generalise import Draft
+from clinic.learn.generalise import COLLECTIONS, Draft
 from clinic.learn.replay import Replay
 from clinic.learn.shapes import sites
 from clinic.learn.store import Example
 from clinic.learn.trees import LITERALS, Tree
+from clinic.rulebook.book import Book
 from clinic.rulebook.engine import scan
 from clinic.rulebook.imports import GLOBALS, imported
 from clinic.source import Source
@@ -24,8 +25,13 @@ RESPELT = ("comparison_operator", "not_operator", "binary_expression", "unary_ex
 DISTINCT = re.compile(r"[a-z](_[a-z]|[A-Z])|^\w{9}")
 
 
-def drafted(examples: Sequence[Example], done: Mapping[str, bool], replay: Replay) -> list[Candidate]:
-    found = list(candidates(list(filter(_may_recur, examples)), done, Habits(replay.snapshot).hold))
+def drafted(examples: Sequence[Example], done: Mapping[str, bool], replay: Replay, book: Book) -> list[Candidate]:
+    """Edits of two shapes can give one rule, which would report each match twice."""
+    found, said = [], {rule.document.get("message") for rule in book.rules}
+    for candidate in candidates(list(filter(_may_recur, examples)), done, Habits(replay.snapshot).hold):
+        if (message := candidate.rule.document["message"]) not in said:
+            said.add(message)
+            found.append(candidate)
     replay.search([candidate.rule for candidate in found])
     return found
 
@@ -48,6 +54,15 @@ def _is_local(leaf: Tree, examples: Sequence[Example]) -> bool:
     return leaf.is_variable and not known
 
 
+def _keeps_meaning(draft: Draft) -> bool:
+    """Not where it loses a value, or takes a member of an operand, which is right only for some types."""
+    written = {leaf.text for leaf in draft.written}
+    lost = [leaf for leaf in draft.fixed if leaf.text not in written]
+    empty = any(leaf.parent and leaf.parent.kind in COLLECTIONS and not leaf.parent.parts for leaf in lost)
+    receives = any(f"{one}." in draft.fix and f"{one}." not in draft.pattern for one in (*draft.used, "self", "this"))
+    return not (empty or receives or any(leaf.kind in VALUES for leaf in lost))
+
+
 class Habits:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -59,7 +74,9 @@ class Habits:
         if len({(example.commit, example.path) for example in examples}) < 2:
             return False
         if (key := (draft.pattern, draft.fix)) not in self._verdicts:
-            self._verdicts[key] = self._is_anchored(draft, examples) and self._is_current(draft, examples)
+            self._verdicts[key] = (
+                _keeps_meaning(draft) and self._is_anchored(draft, examples) and self._is_current(draft, examples)
+            )
         return self._verdicts[key]
 
     def _is_anchored(self, draft: Draft, examples: Sequence[Example]) -> bool:
@@ -67,11 +84,11 @@ class Habits:
         if any(_is_local(leaf, examples) and leaf.text not in ("self", "this") for leaf in draft.fixed):
             return False
         if anchors := [leaf.text for leaf in draft.fixed if leaf.is_variable and not _is_local(leaf, examples)]:
-            # What is added to calls of the project's own code is a choice made for those calls.
-            only_adds = {leaf.text for leaf in draft.fixed} <= {leaf.text for leaf in draft.written}
-            return not (
-                only_adds and any(self._is_own(one.imports.get(name, "")) for one in examples for name in anchors)
-            )
+            if not {leaf.text for leaf in draft.fixed} <= {leaf.text for leaf in draft.written}:
+                return True
+            # A keyword for a library's function can be a habit. Any other addition was a choice for its own place.
+            own = any(self._is_own(one.imports.get(name, "")) for one in examples for name in anchors)
+            return not own and any(leaf.kind == "=" for leaf in draft.written)
         old, new = ({leaf.text for leaf in leaves if leaf.named} for leaves in (draft.fixed, draft.written))
         if old == new:  # Only operators and keywords change, as in `not a in b`.
             return draft.kind in RESPELT and all(hole in draft.used for hole in draft.holes)

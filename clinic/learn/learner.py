@@ -71,7 +71,7 @@ def learn(
         learned.lessons.append(Lesson(candidate, refusal, replay.sites.get(candidate.rule, 0)))
 
     drafted = list(candidates([one for one in left if one.rule], done))
-    drafted += habits.drafted([one for one in left if not one.rule], done, replay)
+    drafted += habits.drafted([one for one in left if not one.rule], done, replay, book) if commits else []
     verdicts = [(candidate, before_replay(candidate)) for candidate in drafted]
     step("Replaying the rules over the project")
     replay.screen([candidate.rule for candidate, refusal in verdicts if not refusal])

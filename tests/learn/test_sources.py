@@ -53,9 +53,14 @@ class Job{n}:
         os.{remove}(path{n})
         self.{label} = path{n}.{text}
         os.remove(self.lock)
+        print({typed})
+        print({wider})
+        {weaker}
 """
     old = {"warn": "warn", "remove": "remove", "label": "name", "text": "text"}
     new = {"warn": "warning", "remove": "unlink", "label": "name", "text": "body"}
+    old |= {"typed": "os.path.exists(self)", "wider": "os.PathLike", "weaker": "self.assertEqual(self, [])"}
+    new |= {"typed": "self.exists()", "wider": "os.PathLike[str]", "weaker": "assert not self"}
     repo.commit(QUICK | {f"job{n}.py": source.format(n=n, **old) for n in range(3)})
     for n in range(3):
         repo.commit({f"job{n}.py": source.format(n=n, **new)})
@@ -71,7 +76,7 @@ def test_a_habit_in_history_becomes_a_rule_that_only_suggests(mined):
     assert "logging.warn(" in repo.read("late.py")
 
 
-def test_what_the_same_commits_left_alone_is_quarantined_and_a_plain_rename_is_no_candidate(mined):
+def test_what_the_same_commits_left_alone_is_quarantined_and_edits_that_depend_on_types_are_no_candidates(mined):
     [refused] = mined[1]["quarantined"]
     assert (refused["check"], refused["counterExample"].partition(": ")[2]) == ("left-alone", "os.remove(self.lock)")
     assert (CHECKOUT / "quarantine" / f"{refused['id']}.yml").exists()
