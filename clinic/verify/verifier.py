@@ -162,7 +162,9 @@ class Verifier:
             )
             if any(batch in again for batch in reaching) and not local:
                 continue
-            if finding and not local and all(self._excuses(batch, trial, finding) for batch in reaching):
+            # A quiet finding far away is weak evidence, not worth rounds of bisection once one batch explains it.
+            enough = any if finding and finding.quiet else all
+            if finding and not local and enough(self._excuses(batch, trial, finding) for batch in reaching):
                 continue
             if local or len(reaching) == 1:
                 again[reaching[0]] = self._narrow(reaching[0], reason, sure=len(reaching) == 1)
@@ -204,7 +206,8 @@ class Verifier:
         code = trial.snapshot.text(finding.path)[finding.start : finding.end]
         words = set(re.findall(r"\w+", self._start.text(finding.path)))
         old_code = words.issuperset(re.findall(r"\w+", code))
-        return old_code and all(finding.kind in _uncovers(fix) for fix in batch.fixes)
+        kinds = {finding.kind, Kind.TYPE} if finding.quiet and finding.path not in batch.paths else {finding.kind}
+        return old_code and all(kinds & _uncovers(fix) for fix in batch.fixes)
 
     def _reach(self, batch: Batch) -> set[str]:
         if batch not in self._reached:
