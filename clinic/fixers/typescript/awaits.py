@@ -4,6 +4,7 @@ import re
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.usage import member_after
@@ -58,7 +59,7 @@ def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
 
 def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:
     """Where a variable gets the promise, unless something needs it as one; else where it is used."""
-    subject = tree.bare(subject)
+    subject = syntax.bare(subject)
     declared = scopes.declaration_of(path, context.snapshot.text(path), subject)
     if not declared or declared.owner.kind() != "variable_declarator":
         return _awaitable(subject)
@@ -78,9 +79,9 @@ def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:
 
 def _awaitable(value: SgNode) -> SgNode | None:
     """Of a choice between values, the only one that is a call."""
-    value = tree.bare(value)
+    value = syntax.bare(value)
     if value.kind() == "ternary_expression" or tree.text(value, "operator") in ("??", "||"):
-        calls = [branch for branch in map(tree.bare, tree.parts(value)[-2:]) if branch.kind() == "call_expression"]
+        calls = [branch for branch in map(syntax.bare, syntax.parts(value)[-2:]) if branch.kind() == "call_expression"]
         return calls[0] if len(calls) == 1 else None
     return value if value.kind() in SIMPLE else None
 
@@ -107,7 +108,7 @@ def _awaited(path: str, node: SgNode) -> list[Edit]:
     if node.kind() == "shorthand_property_identifier":
         return [tree.insert(path, tree.end(node), f": await {node.text()}")]
     parent = node.ancestors()[0]
-    tight = (parent.kind() in TIGHTER and tree.parts(parent)[0] == node) or tree.text(parent, "operator") == "**"
+    tight = (parent.kind() in TIGHTER and syntax.parts(parent)[0] == node) or tree.text(parent, "operator") == "**"
     if not tight:
         return [tree.insert(path, tree.start(node), "await ")]
     return [tree.insert(path, tree.start(node), "(await "), tree.insert(path, tree.end(node), ")")]

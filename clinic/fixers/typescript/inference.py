@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
 
@@ -20,22 +21,22 @@ EMPTY_ARRAY = "[]"
 
 
 def type_of(context: Context, path: str, node: SgNode) -> str | None:
-    node = tree.bare(node)
+    node = syntax.bare(node)
     kind = node.kind()
     if kind in LITERALS:
         return "bigint" if kind == "number" and node.text().endswith("n") else LITERALS[kind]
     if kind == "array":
-        items = tree.parts(node)
+        items = syntax.parts(node)
         item = agreed(type_of(context, path, item) for item in items)
         return item and f"{item}[]" if items else EMPTY_ARRAY
     if kind in ("binary_expression", "unary_expression"):
         return _of_operation(context, path, node)
     if kind == "ternary_expression":
-        return agreed(type_of(context, path, branch) for branch in tree.parts(node)[1:])
+        return agreed(type_of(context, path, branch) for branch in syntax.parts(node)[1:])
     if kind == "subscript_expression":
-        return _element(type_of(context, path, tree.parts(node)[0]) or "")
+        return _element(type_of(context, path, syntax.parts(node)[0]) or "")
     if kind in tree.CALLS:
-        return _hovered(context, path, tree.parts(node)[0], RETURNED)
+        return _hovered(context, path, syntax.parts(node)[0], RETURNED)
     return _hovered(context, path, node, DECLARED)
 
 
@@ -59,7 +60,7 @@ def _of_operation(context: Context, path: str, node: SgNode) -> str | None:
     operator = tree.text(node, "operator")
     if operator in COMPARISONS:
         return "boolean"
-    operands = [type_of(context, path, operand) for operand in tree.parts(node)]
+    operands = [type_of(context, path, operand) for operand in syntax.parts(node)]
     if operator in ARITHMETIC or (operator == "+" and len(operands) == 1):
         return "bigint" if "bigint" in operands else "number"
     if operator == "+" and "string" in operands:

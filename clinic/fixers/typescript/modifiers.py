@@ -1,5 +1,6 @@
 """Keywords that a declaration lacks: `type`, `override`, `let` and `const`."""
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, ranked
 from clinic.fixers.typescript import scopes, tree
@@ -25,7 +26,7 @@ def type_only(context: Context, finding: Finding) -> Fix | None:
     findings = tuple(other for other in alike if other in context.open)
     items = tree.find(statement, "import_specifier", "export_specifier")
     flagged = [item for item in items if any(tree.start(item) <= other.start < tree.end(item) for other in findings)]
-    clause = tree.parts(statement.find(kind="import_clause"))
+    clause = syntax.parts(statement.find(kind="import_clause"))
     if len(clause) < 2 and flagged == items:
         edits = [tree.insert(path, tree.end(statement.children()[0]), " type")]
     else:
@@ -38,7 +39,7 @@ def override(context: Context, finding: Finding) -> Fix | None:
         return None
     node = tree.node_of(context, finding)
     members = (
-        outer for outer in (node, *node.ancestors()) if tree.parent_kind(outer) in ("class_body", "formal_parameters")
+        outer for outer in (node, *node.ancestors()) if syntax.parent_kind(outer) in ("class_body", "formal_parameters")
     )
     member = next(members, None)
     if not member:
@@ -60,7 +61,7 @@ def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not keyword or keyword.text() != "const":
         return None
     assignment = node.ancestors()[0]
-    condition = assignment.kind() == "assignment_expression" and tree.parent_kind(assignment) in (
+    condition = assignment.kind() == "assignment_expression" and syntax.parent_kind(assignment) in (
         "parenthesized_expression",
         "binary_expression",
         "ternary_expression",
@@ -84,7 +85,7 @@ def declare_variable(context: Context, finding: Finding) -> Fix | None:
     if assignment := tree.holder(first, "left", "assignment_expression"):
         statement = assignment.ancestors()[0]
         loop = tree.holder(assignment, "initializer", "for_statement")
-        in_block = statement.kind() == "expression_statement" and tree.parent_kind(statement) == "statement_block"
+        in_block = statement.kind() == "expression_statement" and syntax.parent_kind(statement) == "statement_block"
         scope = loop or (statement.parent() if in_block else None)
         if len(tree.mentions(assignment, usage.name)) > 1:
             return None

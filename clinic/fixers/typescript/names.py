@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, Near, ranked, sole
 from clinic.fixers.typescript import scopes, tree
@@ -97,9 +98,9 @@ def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     node = tree.node_of(context, finding)
     written = node.text()
-    if "identifier" not in node.kind() or tree.parent_kind(node) == "import_clause" or len(written) < 3:
+    if "identifier" not in node.kind() or syntax.parent_kind(node) == "import_clause" or len(written) < 3:
         return None
-    if attribute and tree.parent_kind(node) != "jsx_attribute":
+    if attribute and syntax.parent_kind(node) != "jsx_attribute":
         return None
     nears = ranked(written, {*_members(context, finding, node), *_suggested(finding)})
     if not nears:
@@ -157,7 +158,7 @@ def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tup
         taken = sum(one.name in (name, written) for one in scopes.declarations(path, code)) > 1
         # As a shorthand or an export, the name is also seen from outside.
         plain = not any(
-            "shorthand" in use.kind() or tree.parent_kind(use) == "export_specifier" for use in declared.uses
+            "shorthand" in use.kind() or syntax.parent_kind(use) == "export_specifier" for use in declared.uses
         )
         if plain and not taken:
             edits = [tree.replace(path, use, name) for use in (node, *declared.uses)]

@@ -94,14 +94,14 @@ def _bindings(statement: SgNode, specifier: str) -> Iterator[Binding]:
     type_only = tree.has(statement, "type")
     if tree.has(statement, "*"):
         yield Binding(EVERYTHING, EVERYTHING, specifier, type_only, statement)
-    for clause in tree.parts(statement):
-        for part in tree.parts(clause) if clause.kind() == "import_clause" else [clause]:
+    for clause in syntax.parts(statement):
+        for part in syntax.parts(clause) if clause.kind() == "import_clause" else [clause]:
             if part.kind() == "identifier":
                 yield Binding(part.text(), DEFAULT, specifier, type_only, part)
             elif part.kind() in ("namespace_import", "namespace_export"):
                 yield Binding(part.children()[-1].text(), EVERYTHING, specifier, type_only, part)
             elif part.kind() in ("named_imports", "export_clause"):
-                for item in tree.parts(part):
+                for item in syntax.parts(part):
                     name, erased = tree.text(item, "name"), type_only or tree.has(item, "type")
                     yield Binding(tree.text(item, "alias") or name, name, specifier, erased, item)
 
@@ -116,16 +116,16 @@ def _add_export(found: Outline, node: SgNode) -> None:
             found.kinds[DEFAULT] = {KINDS.get(value.kind() if value else "", "variable")}
         return
     found.exports |= {name: name for name in names}
-    for clause in (part for part in tree.parts(node) if part.kind() == "export_clause"):
-        for item in tree.parts(clause):
+    for clause in (part for part in syntax.parts(node) if part.kind() == "export_clause"):
+        for item in syntax.parts(clause):
             found.exports[tree.text(item, "alias") or tree.text(item, "name")] = tree.text(item, "name")
 
 
 def _declare(found: Outline, node: SgNode) -> list[str]:
-    if node.kind() in ("ambient_declaration", "expression_statement") and tree.parts(node):
-        node = tree.parts(node)[0]
+    if node.kind() in ("ambient_declaration", "expression_statement") and syntax.parts(node):
+        node = syntax.parts(node)[0]
     names = []
-    for part in tree.parts(node) if node.kind() in ("lexical_declaration", "variable_declaration") else [node]:
+    for part in syntax.parts(node) if node.kind() in ("lexical_declaration", "variable_declaration") else [node]:
         value = part.field("value") if part.kind() == "variable_declarator" else None
         kind = KINDS.get(part.kind(), "variable" if part.kind() == "variable_declarator" else "")
         for name in (name.text() for name in scopes.bound(part.field("name")) if kind):
@@ -138,7 +138,7 @@ def _declare(found: Outline, node: SgNode) -> list[str]:
 
 
 def _arity(parameters: SgNode) -> range:
-    own = [one for one in tree.parts(parameters) if tree.text(one, "pattern") != "this"]
+    own = [one for one in syntax.parts(parameters) if tree.text(one, "pattern") != "this"]
     rest = any(tree.text(one, "pattern").startswith("...") for one in own)
     needed = sum(one.kind() == "required_parameter" and not one.field("value") for one in own) - rest
     return range(needed, sys.maxsize if rest else len(own) + 1)

@@ -4,6 +4,7 @@ import re
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import scopes, tree
 from clinic.fixers.typescript.modules import Export, modules_of
@@ -52,7 +53,7 @@ def could_be_member(context: Context, finding: Finding) -> str | None:
     if not body or body.kind() not in ("class_body", "object"):
         body = member  # A function that is called with a `this` of its own.
     # The compiler says so only for a class's public names, and only until it has made ten suggestions.
-    own = {tree.text(other, "name") or tree.text(other, "key") for other in tree.parts(body) if body != member}
+    own = {tree.text(other, "name") or tree.text(other, "key") for other in syntax.parts(body) if body != member}
     used = {tree.text(access, "property") for access in body.find_all(pattern="this.$A")}
     if finding.rule == INSTANCE or name in own | used:
         return f"this.{name}"
@@ -80,7 +81,7 @@ def _given_this(context: Context, finding: Finding, usage: Usage) -> Fix | None:
     if not (function and navigator) or tree.text(function, "name") == usage.name:
         return None
     declares = re.match(r"\(\s*this:", tree.text(function, "parameters")) and (usage.called or len(usage.nodes) == 1)
-    given = declares or (usage.called and tree.parent_kind(function) == "arguments")
+    given = declares or (usage.called and syntax.parent_kind(function) == "arguments")
     if not given or choose(context, usage, packages=False):
         return None
     edit = tree.insert(path, finding.start, "this.")
@@ -118,7 +119,7 @@ def module_prefix(context: Context, finding: Finding) -> Fix | Doubt | None:
     habit = re.search(rf"(?<![\w$.]){re.escape(full)}(?![\w$])", context.snapshot.text(finding.path))
     if not habit and (isinstance(imported, Doubt) or (imported and imported.candidate.importers)):
         return None
-    if any(tree.parent_kind(node) == "export_specifier" for node in usage.nodes):
+    if any(syntax.parent_kind(node) == "export_specifier" for node in usage.nodes):
         return None
     edit = _qualified(finding.path, tree.node_of(context, finding), full)
     return Fix((finding,), (edit,), "module-prefix", f"this file reaches its module as `{holders[0]}`")

@@ -78,14 +78,14 @@ def bound(pattern: SgNode | None) -> Iterator[SgNode]:
     elif kind in ("pair_pattern", "assignment_pattern", "object_assignment_pattern"):
         yield from bound(pattern.field("value") or pattern.field("left"))
     elif kind in ("object_pattern", "array_pattern", "rest_pattern"):
-        for part in tree.parts(pattern):
+        for part in syntax.parts(pattern):
             yield from bound(part)
 
 
 def _declared(owner: SgNode) -> Iterator[tuple[SgNode | None, SgNode | None]]:
     kind = owner.kind()
     if kind == "variable_declarator":
-        hoisted = tree.parent_kind(owner) == "variable_declaration"
+        hoisted = syntax.parent_kind(owner) == "variable_declaration"
         yield owner.field("name"), tree.above(owner, *(tree.FUNCTIONS if hoisted else BLOCKS))
     elif kind in (*PARAMETERS, "type_parameter"):
         yield owner.field("pattern") or owner.field("name"), owner.ancestors()[1]
@@ -96,7 +96,7 @@ def _declared(owner: SgNode) -> Iterator[tuple[SgNode | None, SgNode | None]]:
     elif kind == "import_specifier":
         yield owner.field("alias") or owner.field("name"), None
     elif kind in IMPORTS:
-        yield next((part for part in tree.parts(owner) if part.kind() == "identifier"), None), None
+        yield next((part for part in syntax.parts(owner) if part.kind() == "identifier"), None), None
     else:
         expression = kind in ("class", "function_expression", "generator_function")
         yield owner.field("name"), owner if expression else tree.above(owner, *BLOCKS)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from clinic.code import syntax
 from clinic.code.projects import node_dependencies, node_packages, package_name
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import scopes, tree
@@ -170,7 +171,7 @@ def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
     prefix = "node:" if Style(modules, path).prefixes_builtins else ""
     if name in BUILTINS and (usage.only_qualifies or name == "assert"):
         # An array's `join` takes one argument, and `path.join` is pointless with fewer than two.
-        arguments = (tree.parts(node.ancestors()[1].field("arguments")) for node in usage.nodes)
+        arguments = (syntax.parts(node.ancestors()[1].field("arguments")) for node in usage.nodes)
         anything = usage.members <= {"join", "toString"} and all(len(own) < 2 for own in arguments)
         if usage.looks_local and (anything or name in EVERYDAY):
             return None

@@ -134,19 +134,19 @@ class Style:
     def _merge(self, module: str, items: list[str], type_only: bool) -> list[Edit]:
         own = [one for one in self._own if self._modules.target(self._path, one.specifier) == module]
         for statement in own:
-            if statement.type_only == type_only and statement.braces and tree.parts(statement.braces):
+            if statement.type_only == type_only and statement.braces and syntax.parts(statement.braces):
                 return [self._listed(statement.braces, item) for item in items]
         inline = any(binding.type_only and not one.type_only for _, one in self._samples for binding in one.bindings)
         for statement in (one for one in own if not one.type_only and (inline or not type_only)):
             marked = [f"type {item}" if type_only else item for item in items]
-            if statement.braces and tree.parts(statement.braces):
+            if statement.braces and syntax.parts(statement.braces):
                 return [self._listed(statement.braces, item) for item in marked]
             if [binding.imported for binding in statement.bindings] == [DEFAULT] and not statement.braces:
                 return [tree.insert(self._path, tree.end(statement.bindings[0].node), f", {{ {', '.join(marked)} }}")]
         return []
 
     def _listed(self, braces: SgNode, item: str) -> Edit:
-        items = tree.parts(braces)
+        items = syntax.parts(braces)
         names, name = [tree.text(one, "name") for one in items], item.removeprefix("type ")
         lead = self._code[self._code.rfind("\n", 0, tree.start(items[-1])) + 1 : tree.start(items[-1])]
         gap = " " if lead.strip() else f"\n{lead}"
@@ -197,7 +197,7 @@ class Style:
         """Below the shebang, directives such as "use client" and the file's comments; above those of a statement."""
         code, top = self._code, 0
         for node in syntax.parse(self._path, code).children():
-            directive = node.kind() == "expression_statement" and tree.parts(node)[0].kind() == "string"
+            directive = node.kind() == "expression_statement" and syntax.parts(node)[0].kind() == "string"
             if node.kind() not in ("comment", "hash_bang_line") and not directive:
                 break
             rest = re.compile(r"[ \t]*(//.*)?(\n(\s*\n)?)?").match(code, tree.end(node))

@@ -55,10 +55,6 @@ def mentions(node: SgNode, name: str) -> list[SgNode]:
     return [found for found in find(node, *kinds) if found.text() == name]
 
 
-def parts(node: SgNode | None) -> list[SgNode]:
-    return [child for child in node.children() if child.is_named() and child.kind() != "comment"] if node else []
-
-
 def text(node: SgNode | None, field: str) -> str:
     found = node.field(field) if node else None
     return found.text() if found else ""
@@ -78,17 +74,6 @@ def holder(node: SgNode, field: str, *kinds: str) -> SgNode | None:
     return parent if parent and parent.kind() in kinds and parent.field(field) == node else None
 
 
-def parent_kind(node: SgNode) -> str:
-    parent = node.parent()
-    return parent.kind() if parent else ""
-
-
-def bare(node: SgNode) -> SgNode:
-    while node.kind() == "parenthesized_expression" and parts(node):
-        node = parts(node)[0]
-    return node
-
-
 def start(node: SgNode) -> int:
     return syntax.span(node)[0]
 
@@ -104,9 +89,9 @@ def value_at(finding: Finding, node: SgNode) -> SgNode | None:
     if access := holder(node, "property", "member_expression"):
         return access.field("object")
     if node.kind() in ("return", "return_statement"):
-        return next(iter(parts(node if node.is_named() else node.parent())), None)
+        return next(iter(syntax.parts(node if node.is_named() else node.parent())), None)
     outer = node
-    while "pattern" in parent_kind(outer):
+    while "pattern" in syntax.parent_kind(outer):
         outer = outer.ancestors()[0]
     if owner := holder(outer, "name", "variable_declarator") or holder(outer, "key", "pair"):
         return owner.field("value")
@@ -116,7 +101,7 @@ def value_at(finding: Finding, node: SgNode) -> SgNode | None:
 
 def is_assigned(node: SgNode) -> bool:
     assignment = holder(node, "left", "assignment_expression", "augmented_assignment_expression")
-    return bool(assignment) or parent_kind(node) == "update_expression"
+    return bool(assignment) or syntax.parent_kind(node) == "update_expression"
 
 
 def effects(node: SgNode, allowed: Collection[str] = ()) -> Iterator[SgNode]:

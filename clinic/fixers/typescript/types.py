@@ -26,10 +26,10 @@ def index_signature(context: Context, finding: Finding) -> Fix | None:
     key = tree.quoted(finding.message)[1]
     if not declared or not literal or literal.kind() != "object" or key not in ("string", "number", "any"):
         return None
-    pairs, uses = tree.parts(literal), declared.uses
+    pairs, uses = syntax.parts(literal), declared.uses
     # A signature would loosen `keyof typeof x`, and let a misspelt `x.key` pass.
     if declared.is_exported or any(
-        tree.parent_kind(use) == "type_query" or member_after(use) not in ("", "hasOwnProperty") for use in uses
+        syntax.parent_kind(use) == "type_query" or member_after(use) not in ("", "hasOwnProperty") for use in uses
     ):
         return None
     values = [type_of(context, path, node) if (node := pair.field("value")) else None for pair in pairs]
@@ -53,21 +53,21 @@ def _stored(context: Context, path: str, place: SgNode) -> Iterator[str | None]:
     elif tree.is_assigned(place) and (value := parent.field("right")):
         yield from _beside(context, path, value, place)
     elif member_after(place) in ("push", "unshift"):
-        for argument in tree.parts(parent.ancestors()[0].field("arguments")):
+        for argument in syntax.parts(parent.ancestors()[0].field("arguments")):
             spread = argument.kind() == "spread_element"
-            item = type_of(context, path, tree.parts(argument)[0] if spread else argument)
+            item = type_of(context, path, syntax.parts(argument)[0] if spread else argument)
             yield item if spread or not item else None if item == EMPTY_ARRAY else f"{item}[]"
 
 
 def _beside(context: Context, path: str, value: SgNode, place: SgNode) -> Iterator[str | None]:
     """The types in a new value but for the old one: `(counts[k] || 0) + 1` makes numbers from numbers."""
-    value = tree.bare(value)
+    value = syntax.bare(value)
     if value.text() == place.text():
         return
     if place.text() not in value.text():
         yield type_of(context, path, value)
     elif value.kind() == "ternary_expression" or tree.text(value, "operator") in ("+", "-", "*", "||", "??"):
-        for operand in tree.parts(value)[-2:]:
+        for operand in syntax.parts(value)[-2:]:
             yield from _beside(context, path, operand, place)
     else:
         yield None
@@ -121,7 +121,7 @@ def parameter_type(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not function or not (parameter or function.field("parameter") == node):
         return None
     position = (
-        [one for one in tree.parts(parameter.parent()) if tree.text(one, "pattern") != "this"].index(parameter)
+        [one for one in syntax.parts(parameter.parent()) if tree.text(one, "pattern") != "this"].index(parameter)
         if parameter
         else 0
     )
@@ -162,12 +162,12 @@ def _calls(context: Context, path: str, function: SgNode) -> list[tuple[str, lis
     calls = []
     for file, use in uses:
         own = file == path and (use == name or function in use.ancestors())
-        if own or tree.parent_kind(use) in (*scopes.IMPORTS, "export_specifier", "export_statement"):
+        if own or syntax.parent_kind(use) in (*scopes.IMPORTS, "export_specifier", "export_statement"):
             continue
         call = tree.holder(tree.holder(use, "property", "member_expression") or use, "function", "call_expression")
         if not call:
             return []
-        calls.append((file, tree.parts(call.field("arguments"))))
+        calls.append((file, syntax.parts(call.field("arguments"))))
     return calls
 
 

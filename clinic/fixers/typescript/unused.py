@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.code.projects import installed, package_name
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
@@ -85,12 +86,12 @@ def _goes(context: Context, path: str, statement: Statement) -> bool:
 
 
 def binding_removal(path: str, code: str, statement: Statement, gone: list[SgNode]) -> list[Edit]:
-    braces, items = statement.braces, tree.parts(statement.braces)
+    braces, items = statement.braces, syntax.parts(statement.braces)
     inner = [node for node in gone if node in items]
     outer = [node for node in gone if node not in items]
     if braces and inner and len(inner) == len(items):
         inner, outer = [], [braces]
-    clause = tree.parts(statement.node.find(kind="import_clause"))
+    clause = syntax.parts(statement.node.find(kind="import_clause"))
     lists = ((items, inner), (clause, outer))
     return [edit for whole, some in lists if some for edit in tree.list_removals(path, code, whole, some)]
 
@@ -139,8 +140,8 @@ def _is_pure(context: Context, path: str, specifier: str) -> bool:
 
 def _acts(context: Context, module: str, *, plainly: bool = False) -> bool:
     """Whether loading a file runs code. `plainly` counts only statements, and not the calls that make its values."""
-    for node in tree.parts(tree.root_of(context, module)):
-        inner = tree.parts(node)[0].kind() if node.kind() == "expression_statement" else ""
+    for node in syntax.parts(tree.root_of(context, module)):
+        inner = syntax.parts(node)[0].kind() if node.kind() == "expression_statement" else ""
         if not (node.kind().endswith(DECLARATIONS) or inner in ("string", "internal_module")):
             return True
         if not plainly and any(tree.effects(node, allowed=["spread_element"])):

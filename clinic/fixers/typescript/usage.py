@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
+from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
 from clinic.records import Finding, Kind
@@ -31,19 +32,19 @@ class Usage:
 
     @property
     def awaited(self) -> bool:
-        return self.called and all(tree.parent_kind(node.ancestors()[0]) == "await_expression" for node in self.nodes)
+        return self.called and all(syntax.parent_kind(node.ancestors()[0]) == "await_expression" for node in self.nodes)
 
     @property
     def argument_counts(self) -> set[int]:
         calls = filter(None, (tree.holder(node, "function", "call_expression") for node in self.nodes))
         lists = (call.field("arguments") for call in calls)
-        plain = (tree.parts(one) for one in lists if one and one.kind() == "arguments")
+        plain = (syntax.parts(one) for one in lists if one and one.kind() == "arguments")
         return {len(own) for own in plain if all(argument.kind() != "spread_element" for argument in own)}
 
     @property
     def constructed(self) -> bool:
         return any(
-            tree.parent_kind(n) == "extends_clause" or tree.holder(n, "constructor", *tree.CALLS) for n in self.nodes
+            syntax.parent_kind(n) == "extends_clause" or tree.holder(n, "constructor", *tree.CALLS) for n in self.nodes
         )
 
     @property
@@ -88,11 +89,11 @@ def usage_of(context: Context, finding: Finding) -> Usage | None:
 def is_erased(node: SgNode) -> bool:
     """Whether the name is part of a type, and so gone at run time."""
     in_type = node.kind() == "type_identifier" or tree.above(node, "type_query", "nested_type_identifier")
-    export = tree.above(node, "export_statement") if tree.parent_kind(node) == "export_specifier" else None
+    export = tree.above(node, "export_statement") if syntax.parent_kind(node) == "export_specifier" else None
     return bool(in_type or (export and tree.has(export, "type")))
 
 
 def member_after(node: SgNode) -> str:
     parent = node.parent()
     dotted = parent and parent.kind() in ("member_expression", "nested_type_identifier", "nested_identifier")
-    return tree.parts(parent)[-1].text() if dotted and tree.parts(parent)[0] == node else ""
+    return syntax.parts(parent)[-1].text() if dotted and syntax.parts(parent)[0] == node else ""

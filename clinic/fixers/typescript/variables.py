@@ -28,7 +28,7 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
     if holds_code or declared.owner.kind() in scopes.NAMED:
         return Doubt("It may be work in progress, so clinic does not delete it.", manual=True)
     statement = declared.owner.ancestors()[0]
-    local = tree.parent_kind(statement) in BLOCKS and statement.children()[0].kind() in ("const", "let", "var")
+    local = syntax.parent_kind(statement) in BLOCKS and statement.children()[0].kind() in ("const", "let", "var")
     if not local or declared.uses or tree.has_directive(statement):
         return None
     if doubt := too_early(context, finding) or _purpose(context, path, declared, acts=acts):
@@ -51,7 +51,7 @@ def _purpose(context: Context, path: str, declared: scopes.Declaration, *, acts:
         reads = [_item(declared.node).field("key") or declared.node]
     else:
         reads = tree.find(value, "property_identifier", "private_property_identifier") if value and not acts else []
-    if not all(tree.parent_kind(read) == "pair" or _is_field(context, path, read) for read in reads):
+    if not all(syntax.parent_kind(read) == "pair" or _is_field(context, path, read) for read in reads):
         return Doubt("Reading that property may run code.")
     return None
 
@@ -64,7 +64,7 @@ def _is_field(context: Context, path: str, name: SgNode) -> bool:
     places = navigator.definitions(context.snapshot, path, tree.start(name)) if navigator else []
     places = [place for place in places if (place.path, place.start) != (path, tree.start(name))]
     nodes = [syntax.node_at(tree.root_of(context, p.path), p.start, p.start + 1) for p in places if p.path in files]
-    return 0 < len(places) == sum(tree.parent_kind(node) in FIELDS for node in nodes)
+    return 0 < len(places) == sum(syntax.parent_kind(node) in FIELDS for node in nodes)
 
 
 def _item(name: SgNode) -> SgNode:
@@ -75,12 +75,12 @@ def _without(path: str, code: str, declared: scopes.Declaration, *, acts: bool) 
     declarator, value = declared.owner, declared.owner.field("value")
     if declarator.field("name") != declared.node:
         item = _item(declared.node)
-        items = tree.parts(item.parent())
+        items = syntax.parts(item.parent())
         # Next to `...rest`, naming a property is what keeps it out.
-        plain = tree.parent_kind(item) == "object_pattern" and all(one.kind() != "rest_pattern" for one in items)
+        plain = syntax.parent_kind(item) == "object_pattern" and all(one.kind() != "rest_pattern" for one in items)
         return tree.list_removals(path, code, items, [item]) if plain and len(items) > 1 else []
     statement = declarator.ancestors()[0]
-    siblings = tree.parts(statement)
+    siblings = syntax.parts(statement)
     if not value or not acts:
         if len(siblings) > 1:
             return tree.list_removals(path, code, siblings, [declarator])
