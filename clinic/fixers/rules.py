@@ -103,7 +103,7 @@ def _proposal(context: Context, finding: Finding, match: Match) -> Fix | Doubt |
 
 def edits_for(context: Context, match: Match) -> tuple[Edit, ...] | str:
     """The match's rewrite with the imports that it needs, or what is wrong with it."""
-    from clinic.rulebook.imports import needed
+    from clinic.fixers.rule_imports import needed
     from clinic.rulebook.splicing import spliced
 
     if isinstance(edit := spliced(match, context.snapshot.text(match.path)), str):

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import product
 from operator import attrgetter
 
+from clinic.fixers.rule_imports import GLOBALS
 from clinic.learn import naming, probes
 from clinic.learn.cases import cases_from, records
 from clinic.learn.documents import document_of, guarded
@@ -15,7 +16,6 @@ from clinic.learn.shapes import clusters, shape_of, sites
 from clinic.learn.store import ENOUGH, Example
 from clinic.learn.trees import ARGUMENTS, BLOCKS, Tree
 from clinic.rulebook.engine import Match
-from clinic.rulebook.imports import GLOBALS
 from clinic.rulebook.rule import Document, Rule, rules_in
 from clinic.source import splice
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from clinic.code.syntax import grammar, span
+from clinic.fixers.rule_imports import imported
 from clinic.learn.shapes import shape_of
 from clinic.learn.statements import Changed, Cutting, changed_statements
 from clinic.learn.store import Author, Example
 from clinic.learn.trees import Tree, differing, tree_of
 from clinic.records import Finding
 from clinic.redaction import find_secrets
-from clinic.rulebook.imports import imported
 from clinic.rulebook.splicing import broken_nodes, parse_as
 
 LONGEST = 2000  # Characters in a statement.

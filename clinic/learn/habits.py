@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from clinic.analyzers.python.imports import top_names
+from clinic.fixers.rule_imports import GLOBALS, imported
 from clinic.languages import language_of
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import Candidate, Refusal
@@ -14,7 +15,6 @@ from clinic.learn.store import Example
 from clinic.learn.trees import LITERALS, Tree
 from clinic.rulebook.book import Book
 from clinic.rulebook.engine import scan
-from clinic.rulebook.imports import GLOBALS, imported
 from clinic.source import Source
 from clinic.workspace.git import Git
 from clinic.workspace.snapshot import Snapshot
