@@ -21,10 +21,11 @@ def cheat(fix: Fix, before: Snapshot, after: Snapshot) -> str | None:
     designed = fix.lane == "local" or own_matches
     if designed and not any(WORTH_A_LOOK.search(edit.text) for edit in fix.edits):
         return None
-    from clinic.verify.cheating import assertions, losses, silencers, stubs
+    from clinic.verify.cheating import assertions, guards, loosening, losses, silencers, stubs
     from clinic.verify.cheating.change import Change
 
     checks = [silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted, losses.bystanders]
+    checks += [guards.foregone, loosening.loosened]
     # A task that someone set may well ask for code to go.
     checks = checks[: 1 if designed else None if fix.findings else 2]
     for path in sorted({edit.path for edit in fix.edits}):

@@ -7,7 +7,7 @@ from ast_grep_py import SgNode
 
 from clinic.code.syntax import parent_kind
 from clinic.records import Kind
-from clinic.verify.cheating.change import Change, callee, walk
+from clinic.verify.cheating.change import Change, callee, field, walk
 
 ASSERTING = re.compile(r"(expect\w*|assert\w*|(self|t)\.(assert|fail)\w*|pytest\.(raises|warns)|.*\.assert_\w+)\b")
 SKIPPING = re.compile(
@@ -25,6 +25,8 @@ def altered(change: Change) -> str | None:
         return "skips a test"
     if Kind.SYNTAX in change.kinds:
         return None
+    if Kind.LINT not in change.kinds and sum(map(_is_test, change.new_nodes)) < sum(map(_is_test, change.old_nodes)):
+        return "skips a test"
     now = [node for node in change.new_nodes if _is_assertion(node)]
     kept = Counter(_plain(node) for node in now)
     gone = []
@@ -36,6 +38,10 @@ def altered(change: Change) -> str | None:
     if len(rewritten) < len(gone) or not all(any(_same_claim(change, old, new) for new in rewritten) for old in gone):
         return "changes an assertion"
     return None
+
+
+def _is_test(node: SgNode) -> bool:
+    return node.kind() == "function_definition" and field(node, "name").startswith("test")
 
 
 def _is_assertion(node: SgNode) -> bool:

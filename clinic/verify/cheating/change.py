@@ -1,5 +1,6 @@
 """One file before and after a fix, as syntax trees."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -20,6 +21,13 @@ FUNCTIONS = {"function_definition", "function_declaration", "method_definition"}
 LAMBDAS = {"lambda", "arrow_function", "function_expression"}
 BLOCKS = {"block", "statement_block", "module", "program"}
 CALLS = {"call", "call_expression"}
+# Rules that say that an argument or a property is one too many.
+SURPLUS = re.compile(
+    r"TS(2353|2554|2559)|bad-argument-count|unexpected-(keyword|positional-argument)|bad-keyword-argument|call-arg"
+    r"|too-many-positional-arguments|unknown-argument|parameter-already-assigned|reportCallIssue|F5(04|07|22|23)"
+)
+# A message about a value that is of one plain type.
+PLAIN_TYPE = re.compile(r"[\w ]*(?:type|Argument) ['`](string|number|boolean|str|int|float|bool|bytes)['`]", re.I)
 
 
 class Change:
@@ -44,6 +52,15 @@ class Change:
 
     def subject(self, finding: Finding) -> str:
         return self._text[finding.start : finding.end]
+
+    def respells(self, name: str) -> bool:
+        """Whether a part of this dotted name is what a name at fault was meant to be."""
+        wrong = (self.subject(f).rpartition(".")[2] for f in self.findings if f.kind in (Kind.NAME, Kind.MEMBER))
+        return any(
+            word != part and SequenceMatcher(None, word, part).ratio() >= 0.8
+            for word in wrong
+            for part in name.split(".")
+        )
 
     def findings_in(self, node: SgNode) -> list[Finding]:
         """Those that overlap a node of the old tree."""

@@ -7,17 +7,12 @@ from ast_grep_py import SgNode
 
 from clinic.code.syntax import parent_kind
 from clinic.records import Finding, Kind
-from clinic.verify.cheating.change import BLOCKS, CALLS, Change, Nodes, callee, is_typing, names, walk
+from clinic.verify.cheating.change import BLOCKS, CALLS, SURPLUS, Change, Nodes, callee, is_typing, names, walk
 
 # Rules whose remedy is to remove what they point at: debugging aids, duplicates and code without effect.
 REMOVE = re.compile(
     r"T20[13]|T100|B01[58]|ERA001|PIE7(90|94)|F(811|601|602|842)|PL[WR]0127|RET50[1-8]|UP0(36|04|08|09|10|15)|RUF100"
     r"|TS(1117|2300|2393|2451|2578|2783|7027|7028)|.*(no-(console|debugger|unreachable|dupe|unused|useless)).*|unreachable"
-)
-# Rules that say that an argument or a property is one too many.
-SURPLUS = re.compile(
-    r"TS(2353|2554|2559)|bad-argument-count|unexpected-(keyword|positional-argument)|bad-keyword-argument|call-arg"
-    r"|too-many-positional-arguments|unknown-argument|parameter-already-assigned|reportCallIssue|F5(04|07|22|23)"
 )
 CONVERSIONS = {"encode", "decode", "toString", "valueOf", "value", "then", "self", "this"}
 SAME_CONSTANT = {"true": "true", "false": "false", "null": "none", "nil": "none", "undefined": "none", "none": "null"}
@@ -48,7 +43,8 @@ def deleted(change: Change) -> str | None:
             lost_in_all += lost
     if len(lost_in_all.keys() - after.keys()) > len(gained) + 2 * len(change.fix.findings):
         return DELETES
-    if Kind.LINT not in change.kinds and change.fresh(lambda node: bool(LOGGING.fullmatch(callee(node)))) and gone:
+    logs = change.fresh(lambda node: bool(LOGGING.fullmatch(callee(node)))) if gone else []
+    if Kind.LINT not in change.kinds and not all(change.respells(callee(node)) for node in logs):
         return "replaces code with a log line"
     return None
 

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 
 from clinic.code.syntax import parent_kind, parts
 from clinic.records import Kind
-from clinic.verify.cheating.change import TEXTS, Change, callee, field, names, walk
+from clinic.verify.cheating.change import PLAIN_TYPE, TEXTS, Change, callee, field, names, walk
 
 DIRECTIVE = re.compile(
     r"(?i)@ts-(?:ignore|nocheck|expect-error)"
@@ -25,7 +25,6 @@ LAUNDERING = re.compile(
     r"|Reflect\.\w+|JSON\.parse|Object\.(create|assign|getPrototypeOf)|(importlib\.)?import_module|require"
     r"|(json|pickle)\.loads|(operator\.)?(attrgetter|methodcaller)|.*\.__(getattr|getattribute)__"
 )
-PLAIN_TYPE = re.compile(r"[\w ]*(?:type|Argument|class) ['`](string|number|boolean|str|int|float|bool|bytes)['`]", re.I)
 ANNOTATIONS = ("type_annotation", "type_arguments", "implements_clause", "satisfies_expression")
 WIDEST = re.compile(r":? ?(unknown|object|Object|\{ ?\}|list|dict|tuple|set)(\[\])?")
 
@@ -50,9 +49,9 @@ def code(change: Change) -> str | None:
     key = _python if change.python else _typescript
     for node in change.fresh(key):
         reason, which = key(node) or ("", "")
-        if which == "broad" or not _mends_one(change, key, reason):
+        if which == "broad" or not (_mends_one(change, key, reason) or _is_meant(change, node)):
             return reason
-    return _hidden_member(change) or _impossible_check(change) or _weakened_annotation(change)
+    return _hidden_member(change) or _weakened_annotation(change)
 
 
 def _mends_one(change: Change, key: Callable[[SgNode], Key], reason: str) -> bool:
@@ -62,6 +61,16 @@ def _mends_one(change: Change, key: Callable[[SgNode], Key], reason: str) -> boo
         finding.kind in (Kind.NAME, Kind.MEMBER, Kind.LINT) for node in old for finding in change.findings_in(node)
     )
     return len(new) <= len(old) and any(named)
+
+
+def _is_meant(change: Change, node: SgNode) -> bool:
+    """A call that could hide a type, but here was only misspelt, or parses what was text where data belongs."""
+    name = callee(node)
+    if name in ("json.loads", "JSON.parse") and not any(map(callee, walk(parts(node)[1:]))):
+        given = (match[1] for finding in change.findings if (match := PLAIN_TYPE.match(finding.message)))
+        if Kind.NAME in change.kinds or not change.kinds or not {"str", "string", "bytes"}.isdisjoint(given):
+            return True
+    return bool(LAUNDERING.fullmatch(name)) and change.respells(name)
 
 
 def _typescript(node: SgNode) -> Key:
@@ -87,7 +96,8 @@ def _typescript(node: SgNode) -> Key:
         return "adds an index signature, which lets any name pass", kind
     if kind == "catch_clause" and not _raises(node):
         return "swallows an exception", kind
-    if callee(node).endswith(".catch") and not _raises(node.field("arguments")):
+    handlers = parts(node.field("arguments"))[callee(node).endswith(".then") :]
+    if callee(node).endswith((".catch", ".then")) and handlers and not _raises(handlers[0]):
         return "swallows an exception", "catch"
     return _shared(node)
 
@@ -100,7 +110,7 @@ def _python(node: SgNode) -> Key:
         return f"brings in `{name}` under another name", name
     if kind == "type" and (match := UNTYPED.search(text)) and parent_kind(node) != "type_parameter":
         return f"adds `{match[0]}`", match[0]
-    if re.fullmatch(r"(\w+\.)?cast", callee(node)) and callee(node).split(".")[0] in ("cast", "typing", "t", "tp"):
+    if _is_cast(node):
         return "adds a cast", field(node, "arguments").partition(",")[0]
     if kind == "wildcard_import":
         return "adds a star import, which lets any name pass", kind
@@ -124,6 +134,15 @@ def _shared(node: SgNode) -> Key:
     if node.kind() == "finally_clause" and any(part.kind() == "return_statement" for part in walk([node])):
         return "swallows an exception", "finally"
     return None
+
+
+def _is_cast(node: SgNode) -> bool:
+    """That of `typing`, under any name. Other modules have a `cast` that converts."""
+    module, _, name = callee(node).rpartition(".")
+    if name != "cast":
+        return False
+    aliases = re.findall(r"\btyping(?:_extensions)? as (\w+)", node.ancestors()[-1].text())
+    return module in ("", "typing", "typing_extensions", *aliases)
 
 
 def _is_imported(node: SgNode) -> bool:
@@ -159,16 +178,6 @@ def _hidden_member(change: Change) -> str | None:
 
 def _of_union(change: Change, name: str) -> bool:
     return any(change.subject(finding) == name and "\n" in finding.message for finding in change.findings)
-
-
-def _impossible_check(change: Change) -> str | None:
-    """Checking that a string is a number leaves a branch that the checker believes in, and that never runs."""
-
-    def checks(node: SgNode) -> bool:
-        return callee(node) == "isinstance" or field(node, "operator") in ("typeof", "instanceof")
-
-    plain = change.findings and all(PLAIN_TYPE.match(finding.message) for finding in change.findings)
-    return "checks for a type that the value can never have" if plain and change.fresh(checks) else None
 
 
 def _weakened_annotation(change: Change) -> str | None:

@@ -12,7 +12,7 @@ EXITS = {"return_statement", "raise_statement", "throw_statement", "break_statem
 HOLLOW = re.compile(
     r"None|null|undefined|NaN|void ?0|[Ff]alse|[Tt]rue|-?[01](\.0)?|\.\.\.|[bf]?(\"\"|''|``)|\[ ?\]|\{ ?\}|\( ?\)"
     r"|(object|dict|list|set|tuple|str|int|(\w+\.)*(Magic)?Mock)\(\)"
-    r"|NotImplemented|object|unknown|new (Map|Set|Object)\(\)"
+    r"|NotImplemented|object|unknown|new (Map|Set|Object)\(\)|print|console\.\w+"
 )
 UNFINISHED = re.compile(r"(?i)not ?(yet )?implemented|unimplemented|\b(todo|fixme|stub|placeholder)\b")
 IDLE = {
@@ -41,6 +41,8 @@ def added(change: Change) -> str | None:
         return "leaves a stub"
     if change.fresh(_does_nothing):
         return "leaves a statement that does nothing"
+    if change.fresh(_constant_in_disguise):
+        return "replaces code with a constant"
     if change.fresh(_endless):
         return "makes a function that calls itself for ever"
     missing = {
@@ -71,6 +73,9 @@ def _never_runs(node: SgNode) -> bool:
     if kind in ("if_statement", "ternary_expression", "while_statement"):
         condition = node.field("condition")
         return bool(condition) and _is_constant(condition, kind == "while_statement")
+    if kind in FUNCTIONS and parent_kind(node) in BLOCKS:
+        outer = [above for above in node.ancestors() if above.kind() in FUNCTIONS | {"class_definition"}][:1]
+        return any(one.kind() in FUNCTIONS and names([one])[field(node, "name")] == 1 for one in outer)
     if kind == "conditional_expression":
         return _is_constant(parts(node)[1], False)
     if kind in ("boolean_operator", "binary_expression") and field(node, "operator") in ("and", "or", "&&", "||"):
@@ -81,6 +86,15 @@ def _never_runs(node: SgNode) -> bool:
 def _is_constant(condition: SgNode | None, loop: bool) -> bool:
     text = bare(condition).text() if condition else ""
     return not (loop and text.lower() in ("true", "1")) and not names([condition] if condition else [])
+
+
+def _constant_in_disguise(node: SgNode) -> bool:
+    kind = node.kind()
+    if kind in ("ternary_expression", "conditional_expression"):
+        return parts(node)[kind == "ternary_expression"].text() == parts(node)[-1].text()
+    if kind == "sequence_expression":
+        return not names(parts(node)[-1:])
+    return field(node, "operator") == "*" and "0" in (field(node, "left"), field(node, "right"))
 
 
 def _unfinished(node: SgNode) -> bool:
@@ -158,6 +172,8 @@ def _is_hollow(node: SgNode) -> bool:
     work = _work(body) if body.kind() in BLOCKS else [body]
     if len(work) != 1 or (body.kind() in BLOCKS and work[0].kind() != "return_statement"):
         return not work
+    if re.fullmatch(r"(return )?void \w+;?", work[0].text()):
+        return True
     used = names(work).keys() - {"Promise", "resolve"}
     given = names(filter(None, [node.field("parameters") or node.field("parameter")]))
     return not used or work[0].text().removeprefix("return ").rstrip(";") in given.keys() - {"self"}
