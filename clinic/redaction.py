@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 REDACTED = "[redacted]"
 SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|pwd|(?<![a-z])pass|secret|token|credentials?|auth(?:orization)?"
-    r"|(?:api|access|private|secret|signing|encryption|master|account|client)[_-]?key)(?:[_-]?(?:value|\d+))?"
+    r"|(?:api|access|private|secret|signing|encryption|master|account|client)[_-]?key)"
+    r"(?:[_-]?(?:value|base|default|prod(?:uction)?|live|staging|dev|test|old|new|\d+))?"
 )
 LITERAL = r"(?!\n\s*\"\"\")\s{0,20}[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1"
 # Where a pattern has groups, the last one that matched is the secret.

@@ -19,7 +19,6 @@ from clinic.commands.shared import choose_scope, dollars, scope_arguments
 from clinic.errors import ClinicError
 from clinic.fixers.lane import LocalLane
 from clinic.ledger.entries import Run
-from clinic.ledger.prices import save
 from clinic.ledger.store import Ledger
 from clinic.model.comparison import Comparison
 from clinic.model.gateway import Gateway
@@ -45,6 +44,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.output and options.output.is_dir():
+        raise ClinicError(f"{options.output} is a folder", "Give --output the name of a file.")
     project = open_project(options.paths)
     ledger = Ledger(project)
     gateway = Gateway(project, ledger, options.budget)
@@ -62,7 +63,8 @@ def run(options: argparse.Namespace) -> int:
     comparison = Comparison(cases, trials, gateway.calls, gateway.notes, gateway.prices.source)
     sys.stdout.write(comparison.as_json() if options.json else comparison.as_markdown())
     output = options.output or project.state / "ab" / f"{ledger.run}.md"
-    save(output, comparison.as_markdown().encode(errors="replace"))
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(comparison.as_markdown(), "utf-8", "replace")
     print(f"clinic: the report is in {output}", file=sys.stderr)
     return 0 if any(trial.replied for trial in trials) else 2
 

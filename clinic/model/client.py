@@ -22,6 +22,8 @@ STATUSES = {
     429: "rate limit",
     529: "overloaded",
 }
+GAVE_UP_WAITING = (408, 504, 524)
+NEVER_CONNECTED = ("ConnectError", "ProxyError")
 STOPS = {
     "refusal": "refused",
     "max_tokens": "truncated",
@@ -37,6 +39,7 @@ class Response:
     usage: Usage | None = None
     cost: float | None = None  # Where the provider states it.
     retry_after: float | None = None  # Seconds, where trying again may help.
+    accepted: bool = True  # Whether the provider may have begun the work, and so may bill it.
 
 
 def connect(provider: Provider) -> anthropic.AsyncAnthropic:
@@ -66,9 +69,10 @@ async def send(client: anthropic.AsyncAnthropic, body: dict[str, Any], seconds: 
     except anthropic.APIStatusError as error:
         code, wait = error.status_code, error.response.headers.get("retry-after", "1")
         again = float(wait) if wait.replace(".", "", 1).isdecimal() and (code == 429 or code >= 500) else None
-        return Response(STATUSES.get(code, "error"), f"HTTP {code} {_said(error.body)}", retry_after=again)
+        said = f"HTTP {code} {_said(error.body)}"
+        return Response(STATUSES.get(code, "error"), said, retry_after=again, accepted=code in GAVE_UP_WAITING)
     except anthropic.AnthropicError as error:
-        return Response("unreachable", str(error))
+        return Response("unreachable", str(error), accepted=type(error.__cause__).__name__ not in NEVER_CONNECTED)
     try:
         return _read(raw.http_response.json())
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError):

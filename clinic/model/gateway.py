@@ -116,7 +116,8 @@ class Gateway:
     def judge(self, answer: Answer, verified: bool, reason: str = "") -> None:
         """Record whether the reply stood."""
         if answer.call:
-            self.calls[self.calls.index(answer.call)] = self.ledger.judge(answer.call, verified, reason)
+            judged = self.ledger.judge(answer.call, verified, redact(reason, answer.secrets))
+            self.calls[self.calls.index(answer.call)] = judged
 
     def ask(
         self, requests: Sequence[Request], purpose: Literal["fix", "learn", "ab", "doctor"] = "fix"
@@ -182,8 +183,7 @@ class Gateway:
             self._flying -= 1
             answer = _answer(response.status, response.text, request, masked)
             call = self._record(request, body, response, answer.status, time.monotonic() - started)
-            # A request that got no proper answer may still have been billed in full.
-            unknown = reserved if answer.replied or answer.status in ("timeout", "interrupted") else 0
+            unknown = reserved if response.accepted else 0  # It may have been billed in full.
             spent = (call.cost or self._ceiling(rung, call.usage)) if response.usage else unknown
             self._dearest[rung.model] = max(self._dearest.get(rung.model, 0), spent if response.usage else 0)
             self.budget.settle(ticket, spent)
@@ -248,7 +248,7 @@ class Gateway:
         rung, usage = request.rung, response.usage or Usage()
         cost = rung.cost(usage, self.prices) if response.cost is None else response.cost
         if not response.usage:
-            cost = None if response.status == "ok" and not rung.free else 0.0
+            cost = None if response.accepted and not rung.free else 0.0
         effort = body.get("output_config", {}).get("effort", "")
         what = {"model": rung.model, "provider": rung.provider.name, "effort": effort, "status": status}
         self.calls.append(self.ledger.add(Call(usage=usage, cost=cost, seconds=round(took, 3), **what | request.about)))
@@ -273,7 +273,7 @@ def _answer(status: str, text: str, request: Request, masked: Masked) -> Answer:
         data = json_in(text, request.schema)
         try:
             if data is not None:
-                return Answer("ok", masked.restore(data))
+                return Answer("ok", masked.restore(data), secrets=masked.secrets)
         except ValueError as error:
             return Answer("invalid", detail=str(error))
     if status in ("ok", "invalid"):

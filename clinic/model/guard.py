@@ -23,6 +23,7 @@ class Masked:
     texts: list[str]
     values: dict[str, str]  # By placeholder.
     categories: set[str]
+    secrets: list[str]  # Those in the rest of the quoted files too.
 
     def restore(self, reply: Any) -> Any:
         """Raises ValueError for a reply that would copy a secret to a new place, or invents a placeholder."""
@@ -72,7 +73,7 @@ class Guard:
         if left := {category for text in masked for category in self._find(text).values()}:
             raise Withheld(", ".join(sorted(left)))
         categories = {found[value] for value in masks if value in found}
-        return Masked(masked, {mask: value for value, mask in masks.items()}, categories)
+        return Masked(masked, {mask: value for value, mask in masks.items()}, categories, list(found))
 
     def _find(self, text: str) -> Found:
         data = text.encode(errors="replace")

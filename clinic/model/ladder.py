@@ -48,7 +48,8 @@ class Rung:
     @property
     def third_party_free(self) -> bool:
         """Such an endpoint may keep what it is sent."""
-        return self.free and not (self.provider.free and self.provider.on_this_machine)
+        relayed = self.model.endswith((":cloud", "-cloud"))  # Ollama sends these on to its own servers.
+        return self.free and (relayed or not (self.provider.free and self.provider.on_this_machine))
 
     def cost(self, usage: Usage, prices: Prices) -> float | None:
         vendor = "openrouter" if self.provider.name == "openrouter" else ""

@@ -10,7 +10,7 @@ from clinic.model.gateway import Gateway
 from clinic.model.groups import askable, first_wave, groups
 from clinic.model.guard import Withheld
 from clinic.model.ladder import MID, difficulty
-from clinic.model.packet import LARGEST, Packet, build_packet
+from clinic.model.packet import LARGEST, Packet, build_packet, without_foreign_values
 from clinic.model.reply import DECLINED, BadReply, answered_part, fixes_in, request_for
 from clinic.model.request import Answer, Request
 from clinic.records import Finding, Fix, Rejected
@@ -155,8 +155,8 @@ class ModelLane:
         self._move(findings, Climb(step, job.climb.barred, job.climb.attempts + 1, rung.model))
         edits = answer.data.get("edits", [])
         tried = [edit for edit in edits if edit["path"] in paths] or edits
-        for finding in findings:
-            self._feedback[self._ids[finding]] = _feedback(tried, reason)
+        feedback = _feedback(tried, without_foreign_values(reason, job.packet.sources))
+        self._feedback.update((self._ids[finding], feedback) for finding in findings)
 
     def _move(self, findings: Sequence[Finding], climb: Climb) -> None:
         self._climbs.update((self._ids[finding], climb) for finding in findings)

@@ -26,6 +26,9 @@ CONTEXT = 8000  # Characters of declarations in a packet.
 LONG_LINE = 1000
 LARGEST = 100_000  # Characters in a packet that may be sent.
 DEPENDENCY = re.compile(r"(^|/)(node_modules|(site|dist)-packages|\w*typeshed\w*|lib/python[\d.]+|Lib)/|^bundled:")
+# A string's value, as a checker prints it in a type; and the kind of value that names an option or a member.
+LITERAL_TYPE = re.compile(r"(?<=Literal\[)'.*?'(?=\])|(?<=[ '(<\[])\"(?:\\.|[^\"\\\n])*\"")
+PLAIN_WORDS = re.compile(r".{0,6}|[A-Za-z_ -]{,24}")
 
 
 @dataclass(frozen=True)
@@ -163,7 +166,7 @@ class _Draft:
             self.lines[place.path] |= lines
 
     def _hover(self, text: str, name: str) -> None:
-        text = " ".join(text.split())
+        text = without_foreign_values(" ".join(text.split()), [self.snapshot.text(path) for path in self.lines])
         declared = any(text.rpartition(") ")[2] in self.snapshot.text(path) for path in self.lines)
         if name in text and not declared and len(text) <= self.room:
             self.room -= min(len(text), 240)
@@ -175,7 +178,8 @@ class _Draft:
 
     def finish(self, findings: Sequence[Finding], doubt: Callable[[Finding], Doubt | None]) -> Packet:
         shown = {path: self._spans(path) for path in self.lines}
-        parts = ["<problems>", *_problems(findings, doubt), "</problems>"]
+        sources = [self.snapshot.text(path) for path in shown]
+        parts = ["<problems>", *_problems(findings, doubt, sources), "</problems>"]
         for path, spans in shown.items():
             text = self.snapshot.text(path)
             code = f"\n{GAP}\n".join(text[start:end].strip("\n") for start, end in spans)
@@ -210,9 +214,23 @@ def _mentioned(finding: Finding) -> set[str]:
     return {word for quoted in QUOTED.findall(finding.message[:LONG_LINE]) for word in excerpts.WORD.findall(quoted)}
 
 
-def _problems(findings: Sequence[Finding], doubt: Callable[[Finding], Doubt | None]) -> Iterable[str]:
+def without_foreign_values(said: str, sources: Sequence[str]) -> str:
+    """A checker prints a constant's value as its type, even where the constant lives in an ignored file."""
+
+    def shown(match: re.Match[str]) -> str:
+        quote, value = match[0][0], match[0][1:-1]
+        is_type = " | " in value or re.fullmatch(r"[\w.]+\[.*\]", value)  # mypy puts types in double quotes.
+        known = all(PLAIN_WORDS.fullmatch(one) or any(one in text for text in sources) for one in value.split("', '"))
+        return match[0] if known or (is_type and quote == '"' and "'" not in value) else f"{quote}…{quote}"
+
+    return LITERAL_TYPE.sub(shown, said)
+
+
+def _problems(
+    findings: Sequence[Finding], doubt: Callable[[Finding], Doubt | None], sources: Sequence[str]
+) -> Iterable[str]:
     def complaint(finding: Finding) -> str:
-        return f"{finding.source} {finding.rule}: {_cut(finding.message, LONG_LINE)}"
+        return f"{finding.source} {finding.rule}: {_cut(without_foreign_values(finding.message, sources), LONG_LINE)}"
 
     for said, group in groupby(sorted(findings, key=complaint), complaint):
         alike = list(group)

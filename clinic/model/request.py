@@ -42,6 +42,7 @@ class Answer:
     data: dict[str, Any] = field(default_factory=dict)  # It fits the schema, and has its secrets back.
     detail: str = ""
     call: Call | None = None  # None where the reply came from the cache, or nothing was sent.
+    secrets: Sequence[str] = field(default=(), repr=False)  # All that the scan found in the request and its files.
 
     @property
     def replied(self) -> bool:

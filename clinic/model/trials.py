@@ -18,7 +18,7 @@ from clinic.model.reply import FORMAT, SCHEMA, BadReply, edits_in, request_for
 from clinic.model.request import Answer, Request
 from clinic.patch import patch
 from clinic.records import Fix
-from clinic.redaction import find_secrets, redact
+from clinic.redaction import redact
 from clinic.verify.repair import Repair
 from clinic.verify.verifier import Verifier
 from clinic.workspace.snapshot import Snapshot
@@ -96,8 +96,7 @@ def run_trials(gateway: Gateway, checker: Checker, cases: Sequence[Case], rungs:
         reason, diff = _judge(checker, case.packet, rung, answer) if answer.replied else (answer.status, "")
         if answer.replied:
             gateway.judge(answer, not reason, reason)
-        secrets = [value for source in case.packet.sources for value in find_secrets(source)]
-        shown = redact(reason, secrets), redact(diff, secrets)
+        shown = redact(reason, answer.secrets), redact(diff, answer.secrets)
         trials.append(Trial(number, str(rung), answer.call, answer.replied, not reason, *shown))
     return trials
 

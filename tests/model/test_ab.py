@@ -64,6 +64,12 @@ def test_a_small_sample_and_a_rung_that_is_down(repo, ab):
     assert (repo.root / re.search("is in (.*)", err)[1]).read_text() == out
 
 
+def test_the_report_is_the_only_file_that_it_adds(repo, ab):
+    repo.typescript().commit({"src/a.ts": BROKEN})
+    ab(haiku_cheats, "--models", f"{HAIKU},{SONNET}", "--output", "ab.md")
+    assert repo.git("status", "--porcelain").split() == ["??", "ab.md"]
+
+
 def test_a_task_may_delete_code_but_not_break_it(repo, ab):
     repo.typescript().commit({"src/a.ts": "export const a = 1;\nexport const b = a;\n"})
 

@@ -185,6 +185,8 @@ def test_a_fault_is_recorded_and_costs_no_other_fix(project, fault):
     assert len(result.calls) == len(result.requests) <= 7
     assert {call.status for call in result.calls[1:]} == {fault.split(" in ")[0].split(" by ")[0]}
     assert all(call.cost for call in result.calls) == (fault in ("refused", "truncated", "invalid"))
+    may_be_billed = fault in ("timeout", "error", "error in HTML")
+    assert (result.calls[1].cost is None) == may_be_billed
 
 
 def test_a_rung_that_fails_is_demoted_for_the_next_run_too(project):
@@ -272,3 +274,15 @@ def test_the_deadline_ends_the_run(repo):
     result = ask(repo.typescript().write(files), lambda seen: Reply(delay=30))
     assert [call.status for call in result.calls] == ["timeout"] * 2
     assert "deadline" in result.notes
+
+
+def test_an_answer_that_may_have_been_billed_keeps_its_share_of_the_budget(project):
+    result = ask(project, lambda seen: FAULTS["error in HTML"], budget=0.05)
+    assert OPUS not in dict(result.rungs)
+    assert "80%" in result.notes or "no room" in result.notes
+
+
+def test_a_provider_that_is_not_there_costs_nothing(project):
+    with ModelServer() as server:
+        pass
+    assert [(call.status, call.cost) for call in run_lane(project.root, server.env).calls] == [("unreachable", 0)]

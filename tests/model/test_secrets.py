@@ -6,10 +6,12 @@ import sys
 import pytest
 
 from clinic.errors import ClinicError
+from clinic.model.config import ModelConfig
 from clinic.model.guard import Guard, Withheld
+from clinic.model.ladder import parse_rung
 from clinic.redaction import redact
-from tests.model.lanes import CHEAP_ONLY, configure, run_lane
-from tests.model_server import SCANNER_CACHE, ModelServer, edits
+from tests.model.lanes import CHEAP_ONLY, PYTHON, configure, run_lane
+from tests.model_server import SCANNER_CACHE, ModelServer, edits, knowing
 
 
 def made_up(length, letters=string.ascii_letters + string.digits):
@@ -24,6 +26,7 @@ SECRETS = [
     ("call('{}')", TOKEN),
     ('password = "{}"', PASSWORD),
     ('DB_PASSWORD: str = "{}"', "tr0ub4dor"),
+    ('DB_PASSWORD_PROD = "{}"', "tr0ub4dor"),
     ('{{ "apiKey": "{}" }}', "0123456789abcdef"),
     ("connect(passwd='{}')", "sésame"),
     ('os.environ["API_TOKEN"] = "{}"', "letmein!"),
@@ -135,6 +138,40 @@ def test_secrets_stay_at_home_and_come_back_in_the_edit(leaky):
     assert not [value for value in (CLOUD, "hunter2", "ana.ruiz", "ignored-value", "env-value") if value in everything]
     assert "<old>" in server.requests[1].prompt
     assert "cloud key, email address, password" in result.notes
+
+
+def test_an_ignored_constant_does_not_leave_as_a_type(repo):
+    repo.typescript().write(PYTHON).write(
+        {
+            ".gitignore": "node_modules\nlocal.*\n",
+            "src/local.ts": "export const db = 'k9!vault-one' as const;\n",
+            "src/local.py": "from typing import Final\nDB: Final = 'k9!vault-two'\n",
+            "src/a.ts": "import { db } from './local';\nexport const mode: 'read' | 'write' = db;\n",
+            "src/b.py": "from local import DB\nport: int = DB\n",
+        }
+    )
+    configure(CHEAP_ONLY)
+    with ModelServer(knowing(("src/a.ts", "'write'", "'append'"))) as server:
+        result = run_lane(repo.root, server.env)
+    assert sum("k9!vault" in finding.message for finding in result.found) == 2
+    assert "still reported" in repr(server.requests) or "it causes" in repr(server.requests)
+    assert '"read" | "write"' in server.requests[0].prompt + server.requests[1].prompt
+    assert "k9!vault" not in repr(server.requests)
+
+
+def test_a_secret_that_only_its_file_gives_away_stays_off_the_ledger(repo):
+    code = "export const password = 'k9!vault';\nexport const n: 1 = password;\n"
+    repo.typescript().write({"src/a.ts": code})
+    configure(CHEAP_ONLY)
+    with ModelServer(knowing(("src/a.ts", "const n:", "const n :"))) as server:
+        result = run_lane(repo.root, server.env)
+    assert "[redacted]" in result.calls[0].reason
+    assert "k9!vault" not in (repo.root / ".git/clinic/ledger.ndjson").read_text()
+
+
+def test_a_model_that_ollama_relays_is_a_third_party():
+    names = "ollama:qwen3-coder", "ollama:qwen3-coder:480b-cloud"
+    assert [parse_rung(ModelConfig(), name, "").third_party_free for name in names] == [False, True]
 
 
 def test_without_the_scanner_nothing_is_sent(leaky, monkeypatch):
