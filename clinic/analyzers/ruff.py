@@ -29,23 +29,29 @@ KINDS = {
     "F841": Kind.UNUSED,
 }
 NOTEBOOK_HABITS = ("F401", "F811", "F841")  # No faults where cells are run one at a time.
+TABLE = re.compile(r"^\s*(\[+\s*)?(tool\s*\.\s*)?ruff\s*[.\]]", re.MULTILINE)
 MOST_BY_STDIN = 6
 MAYBE_EXCLUDED = re.compile(r"(^|/)(\.[^/]*|_?build|dist|venv|buck-out|site-packages|__pypackages__)/")
 
 
 def ruff_config(snapshot: Snapshot, path: str) -> str | None:
     """The settings file that ruff would use for a path."""
-    for found in snapshot.above(path, ".ruff.toml", "ruff.toml", "pyproject.toml"):
-        if not found.endswith("pyproject.toml") or snapshot.derived(_ruff_tables).get(found):
-            return found
+    configs = snapshot.derived(_configs)
+    while configs and path:
+        if (path := path.rpartition("/")[0]) in configs:
+            return configs[path]
     return None
 
 
-def _ruff_tables(snapshot: Snapshot) -> dict[str, bool]:
-    paths = (path for path in snapshot.derived(settings_ids) if path.endswith("pyproject.toml"))
-    return {
-        path: bool(re.search(r"^\s*(\[+\s*)?(tool\s*\.\s*)?ruff\s*[.\]]", snapshot.text(path), re.M)) for path in paths
-    }
+def _configs(snapshot: Snapshot) -> dict[str, str]:
+    """By folder. Of the names, a later one wins."""
+    found = {}
+    for name in ("pyproject.toml", "ruff.toml", ".ruff.toml"):
+        for path in snapshot.derived(settings_ids):
+            folder, _, own = path.rpartition("/")
+            if own == name and (name != "pyproject.toml" or TABLE.search(snapshot.text(path))):
+                found[folder] = path
+    return found
 
 
 def ruff_program(workspace: Workspace, snapshot: Snapshot, config: str | None) -> Path:

@@ -16,7 +16,7 @@ from clinic.workspace.workspace import Workspace
 
 
 def settings_ids(snapshot: Snapshot) -> dict[str, str]:
-    return {path: id for path, id in sorted(snapshot.files.items()) if path.endswith(SETTINGS)}
+    return dict(sorted(item for item in snapshot.files.items() if item[0].endswith(SETTINGS)))
 
 
 def json_ids(snapshot: Snapshot) -> object:

@@ -74,7 +74,8 @@ def stamp(path: str | Path) -> tuple[int, int, int] | None:
         status = os.stat(path)
     except OSError:
         return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+    # Not the ctime: uv and pnpm change that whenever they link the same file into another project.
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def installation() -> object:

@@ -1,7 +1,6 @@
 """A project's files at one moment: the work tree, the index or a commit, plus edits held in memory."""
 
 import hashlib
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeVar
@@ -72,7 +71,7 @@ class Snapshot:
         """The files with one of these names in the folders that hold `path`, nearest first."""
         while path:
             path = path.rpartition("/")[0]
-            yield from (found for name in names if (found := posixpath.join(path, name)) in self.files)
+            yield from (found for name in names if (found := f"{path}/{name}" if path else name) in self.files)
 
     def apply(self, edits: Iterable[Edit]) -> "Snapshot":
         """Raises ValueError where a file's encoding cannot hold an edit."""

@@ -1,6 +1,7 @@
 """A project's snapshots, and the folders in which analyzers can read them."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -19,6 +20,7 @@ from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing
 
 T = TypeVar("T")
+CODE = SOURCES + SETTINGS
 EMPTY = blob_id(b"")
 
 
@@ -93,7 +95,7 @@ class Workspace:
     def view(self, snapshot: Snapshot) -> View:
         """Where a server that takes contents in memory should read the snapshot."""
         disk, self._consulted = self.worktree.files, True
-        changed = [path for path in differing(disk, snapshot.files) if path.endswith(SOURCES + SETTINGS)]
+        changed = [path for path in differing(disk, snapshot.files) if path.endswith(CODE)]
         if all(path.endswith(SOURCES) and path in disk and path in snapshot.files for path in changed):
             return View(self.root, frozenset(changed))
         return View(self.folder(snapshot))
@@ -142,12 +144,16 @@ class Workspace:
 
     def _is_disturbed(self) -> bool:
         margin = self._listed_at - 10_000_000  # File times come from a coarser clock.
-        for path, id in self.worktree.files.items():
-            if path.endswith(SOURCES + SETTINGS):
-                now = stamp(f"{self.root}/{path}")
-                if now is None or (now[0] >= margin and blob_id((self.root / path).read_bytes()) != id):
-                    return True
-        return False
+        code = ((f"{self.root}/{path}", id) for path, id in self.worktree.files.items() if path.endswith(CODE))
+        try:
+            return any(_changed_at(file) >= margin and blob_id(Path(file).read_bytes()) != id for file, id in code)
+        except OSError:
+            return True
+
+
+def _changed_at(file: str) -> int:
+    status = os.stat(file)
+    return status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
 
 
 def _extras(workspace: Workspace) -> list[str]:
