@@ -114,3 +114,27 @@ def test_an_attribute_that_the_project_may_add_is_reported_only_when_a_change_re
     assert repo.found() == []
     repo.write({"shapes.py": shapes + other.replace("step", "walk")})
     assert repo.found("--since", "HEAD") == ["use.py:3 missing-attribute"]
+
+
+def test_a_script_imports_its_own_neighbours_and_nothing_above_the_project(repo, tmp_path):
+    (tmp_path / "above.py").write_text("")
+    for name in ("one", "two"):
+        repo.write(
+            {f"{name}/util.py": f"{name} = 1\n", f"{name}/run.py": f"from util import {name}\n\nprint({name})\n"}
+        )
+    repo.write(
+        {"pkg/__init__.py": "", "pkg/inner.py": "", "pkg/a.py": "import above\nimport inner\n\nprint(above, inner)\n"}
+    )
+    assert repo.found() == ["pkg/a.py:1 missing-import", "pkg/a.py:2 missing-import"]
+
+
+def test_a_folder_that_the_project_puts_on_the_path_is_an_import_root(repo):
+    repo.write({"tools/listed/one.py": "", "tools/named/two.py": "", "tools/neither/three.py": ""})
+    repo.write(
+        {
+            "pytest.ini": "[pytest]\npythonpath = tools/listed\n",
+            "conftest.py": "import sys\nsys.path.append('tools/named')\n",
+        }
+    )
+    repo.write({"tests/test_a.py": "import one\nimport two\nimport three\n\nprint(one, two, three)\n"})
+    assert repo.found() == ["tests/test_a.py:3 missing-import"]

@@ -56,7 +56,8 @@ def judge_missing(
     if top in sys.stdlib_module_names and (guarded or module == top):
         return "optional"
     if top in snapshot.derived(top_names):
-        return "optional" if guarded and is_tried(snapshot, finding) else "finding"
+        own_path = module == top and "sys.path" in snapshot.text(finding.path)
+        return "optional" if own_path or (guarded and is_tried(snapshot, finding)) else "finding"
     return "optional" if guarded and (is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
 
 

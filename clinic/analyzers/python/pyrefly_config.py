@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from clinic.analyzers.python.roots import import_roots, project_folders, rival_projects
+from clinic.analyzers.python.roots import import_roots, project_folders, rival_folders
 from clinic.code.projects import settings_ids, toml_table
 from clinic.settings import matches
 from clinic.workspace.environment import virtual_environment
@@ -17,7 +17,6 @@ from clinic.workspace.workspace import Workspace
 UNCONFIGURED: dict[str, Any] = {
     "preset": "default",
     "permissive-ignores": True,
-    "enable-fallback-search-path": True,
     "python-platform": "all",
 }
 REPLACED = ("python-interpreter", "conda-environment", "fallback-python", "project-", "output-format")
@@ -44,8 +43,8 @@ def find_units(root: Path, snapshot: Snapshot) -> list[Unit]:
     }
     configured = [Unit(folder, configs.get(folder)) for folder in sorted({"", *configs}, reverse=True)]
     units = configured.copy()
-    rivals = snapshot.derived(rival_projects)
-    for folder in set(snapshot.derived(project_folders)) - {"", *configs}:
+    rivals = snapshot.derived(rival_folders)
+    for folder in {*snapshot.derived(project_folders), *rivals} - {"", *configs}:
         if folder in rivals or ((own := virtual_environment(root, folder)) and own.parent == root / folder):
             units.append(Unit(folder, next(unit.config for unit in configured if unit.holds(folder))))
     return sorted(units, key=lambda unit: unit.folder, reverse=True)
@@ -74,6 +73,7 @@ def config_file(workspace: Workspace, snapshot: Snapshot, unit: Unit, root: Path
     settings |= {key: value for key, value in own.items() if not key.startswith(REPLACED)}
     settings |= {key: str(base / own[key]) for key in ("baseline", "typeshed-path") if key in own}
     sites = [*settings.pop("site-package-path", ()), *settings.pop("site-packages-path", ()), *roots.outside]
+    sites += [] if unit.config else [root / folder for folder in roots.scripts]
     search = [*(base / path for path in own.get("search-path", ())), *(root / path for path in roots.own), "."]
     settings |= {
         "sub-config": [sub | {"matches": str(base / sub.get("matches", ""))} for sub in own.get("sub-config", ())],

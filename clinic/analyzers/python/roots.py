@@ -2,11 +2,18 @@
 
 import os
 import posixpath
+import re
+import sys
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
+from clinic.code.projects import settings_ids
+from clinic.code.tsconfig import join
 from clinic.languages import PYTHON
+from clinic.source import Source
 from clinic.workspace.environment import Interpreter, interpreter
 from clinic.workspace.files import stamp
 from clinic.workspace.listing import walk
@@ -14,6 +21,7 @@ from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "manage.py")
+PATH_SETTING = re.compile(r"""(?:pythonpath|extraPaths|extra-paths|mypy_path)"?\s*[=:]\s*(\[[^]]*|.*)""")
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class Roots:
     interpreter: Interpreter
     own: tuple[str, ...]  # Import roots inside the project, which a mirror has too.
     outside: tuple[Path, ...]
+    scripts: tuple[str, ...]  # Folders whose files import their neighbours; tried last.
 
 
 def project_folders(snapshot: Snapshot) -> list[str]:
@@ -34,26 +43,77 @@ def _source_folders(snapshot: Snapshot) -> set[str]:
     return found & {posixpath.join(project, "src") for project in snapshot.derived(project_folders)}
 
 
-def rival_projects(snapshot: Snapshot) -> set[str]:
-    """The projects with a top-level name, such as `app` or `tests`, that another one has too."""
+def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
+    """Folders that are no package and no project, each with its modules that code below it imports by bare name.
+
+    pyrefly's own fallback for these would also search inside packages, and above the project.
+    """
+    known = {*snapshot.derived(project_folders), *snapshot.derived(_source_folders)}
+    offered, files = defaultdict(set), defaultdict(list)
+    for path in (path for path in snapshot.files if path.endswith(PYTHON)):
+        folder = path.rpartition(".")[0]
+        while folder:
+            folder, _, name = folder.rpartition("/")
+            if folder not in known and f"{folder}/__init__.py" not in snapshot.files:
+                offered[folder].add(name)
+                files[folder].append(path)
+    snapshot.load({path for paths in files.values() for path in paths})
+    used = {
+        folder: offered[folder].intersection(name for path in paths for name in _bare_imports(snapshot.source(path)))
+        for folder, paths in sorted(files.items())
+    }
+    added = _added_to_path(snapshot, offered)
+    return {folder: names for folder, names in used.items() if names or folder in added}
+
+
+def _added_to_path(snapshot: Snapshot, folders: Collection[str]) -> set[str]:
+    """Those that a tool's settings list as import roots, or that code names where it changes `sys.path`."""
+    listed, named = set[str](), set[bytes]()
+    for path in snapshot.derived(settings_ids) if folders else ():
+        if path.endswith((".toml", ".cfg", ".ini", "pyrightconfig.json")):
+            entries = re.findall(r"[\w./-]+", " ".join(PATH_SETTING.findall(snapshot.text(path))))
+            listed |= {join(posixpath.dirname(path), entry) for entry in entries}
+    for data in snapshot.read_all(path for path in snapshot.files if folders and path.endswith(PYTHON)).values():
+        if b"sys.path" in data:
+            named.update(re.findall(rb"[\w-]+", b" ".join(re.findall(rb"sys\.path.*", data))))
+    return {folder for folder in folders if folder in listed or os.fsencode(posixpath.basename(folder)) in named}
+
+
+@lru_cache(maxsize=8192)
+def _bare_imports(source: Source) -> set[str]:
+    found = re.findall(r"(?:^|\n)[ \t]*(?:from +(\w+)|import +([\w., ]+))", source.text)
+    names = {
+        name.strip().partition(" ")[0].partition(".")[0] for one, many in found for name in (one or many).split(",")
+    }
+    return names - sys.stdlib_module_names - {posixpath.basename(source.path).partition(".")[0]}
+
+
+def rival_folders(snapshot: Snapshot) -> set[str]:
+    """The projects, and the folders of scripts, with a top-level name such as `app` that another one has too."""
     projects = sorted(snapshot.derived(project_folders), reverse=True)
     owners = defaultdict(set)
     for path in (path for path in snapshot.files if len(projects) > 1 and path.endswith(PYTHON)):
         project = next(project for project in projects if not project or path.startswith(f"{project}/"))
         inside = path.removeprefix(project).lstrip("/").removeprefix("src/")
         owners[inside.partition("/")[0].removesuffix(".py")].add(project)
-    return {project for name, own in owners.items() if len(own) > 1 and name != "setup" for project in own}
+    owners.pop("setup", None)
+    for folder, names in snapshot.derived(_script_folders).items():
+        for name in names:
+            owners[f"script {name}"].add(folder)
+    return {folder for own in owners.values() if len(own) > 1 for folder in own}
 
 
 def import_roots(workspace: Workspace, snapshot: Snapshot, folder: str) -> Roots:
     python, root = interpreter(workspace.root, folder), workspace.root
     editable = ["/".join(path.relative_to(root).parts) for path in python.editable if path.is_relative_to(root)]
     projects, laid_out = snapshot.derived(project_folders), snapshot.derived(_source_folders)
+    scripts = sorted(snapshot.derived(_script_folders), key=lambda other: other != folder)
+    if folder in scripts:
+        folder = max((project for project in projects if not project or folder.startswith(f"{project}/")), key=len)
     own = [folder, *laid_out & {posixpath.join(folder, "src")}]
     outside = [path for path in python.editable if not path.is_relative_to(root)]
-    return Roots(
-        python, tuple(dict.fromkeys([*own, *editable, *sorted(laid_out), *projects])), (*python.sites, *outside)
-    )
+    inside = dict.fromkeys([*own, *editable, *sorted(laid_out), *projects])
+    return Roots(python, tuple(inside), (*python.sites, *outside), tuple(scripts))
 
 
 def dependency_stamps(workspace: Workspace, roots: Roots) -> object:
