@@ -11,7 +11,7 @@ from clinic.code.tsconfig import TsProjects, parse_jsonc
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS
 from clinic.settings import parse_toml
-from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
 
@@ -19,8 +19,16 @@ def settings_ids(snapshot: Snapshot) -> dict[str, str]:
     return dict(sorted(item for item in snapshot.files.items() if item[0].endswith(SETTINGS)))
 
 
-def json_ids(snapshot: Snapshot) -> object:
-    return tuple(item for item in snapshot.derived(settings_ids).items() if item[0].endswith(".json"))
+def json_ids(snapshot: Snapshot) -> tuple[tuple[str, str], ...]:
+    """An id for each JSON file. That of a package.json leaves out versions: tools read those from `node_modules`."""
+    ids = {path: id for path, id in snapshot.derived(settings_ids).items() if path.endswith(".json")}
+    for folder, table in snapshot.derived(node_packages).items():
+        kept = {
+            key: list(value) if key.lower().endswith("dependencies") and isinstance(value, dict) else value
+            for key, value in table.items()
+        }
+        ids[posixpath.join(folder, "package.json")] = blob_id(ascii(kept | {"version": "version" in table}).encode())
+    return tuple(item for item in ids.items() if not item[0].endswith("package-lock.json"))
 
 
 def _ts_projects_by_key(_: Workspace) -> dict[object, TsProjects]:

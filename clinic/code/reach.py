@@ -15,6 +15,7 @@ from clinic.workspace.snapshot import Snapshot, differing
 from clinic.workspace.workspace import Workspace
 
 SUFFIXES: dict[Language, tuple[str, ...]] = {"python": PYTHON, "typescript": (*SCRIPTS, *COMPONENTS, ".json")}
+MANIFESTS = ("package.json", "package-lock.json")  # These count as settings.
 MODULE = re.compile(r"^(?:import\s+[\w{*'\"]|export\s)", re.MULTILINE)
 WHOLE_MODULE = re.compile(r"\*\s*as\s|\b(?:import|require)\s*\(")
 GLOBAL = re.compile(r"declare\s+(?:global|module)\b|export\s+as\s+namespace\b")
@@ -25,6 +26,7 @@ Spread = Literal["nowhere", "namespaces", "anywhere"]
 def affected(workspace: Workspace, old: Mapping[str, str], snapshot: Snapshot, language: Language) -> set[str]:
     """The paths whose findings may differ between a snapshot and the one that had the `old` files."""
     changed = {path for path in differing(old, snapshot.files) if path.endswith(SUFFIXES[language])}
+    changed = {path for path in changed if not path.endswith(MANIFESTS)}
     if len(changed) > max(200, len(snapshot.files) // 2):
         return {*snapshot.files, *changed}
     before = _earlier(snapshot, {path: old[path] for path in changed if path in old})

@@ -10,7 +10,7 @@ from typing import Any
 from clinic.analyzers.external.tool import Job, Tool
 from clinic.analyzers.protocol import finding_at
 from clinic.analyzers.typescript.findings import in_import
-from clinic.code.projects import installed, node_dependencies, node_packages
+from clinic.code.projects import installed, json_ids, node_dependencies, node_packages
 from clinic.languages import SCRIPTS, Language
 from clinic.records import Finding, Kind
 from clinic.source import Source
@@ -50,7 +50,9 @@ class Linter(Tool):
 
     def dependencies(self, snapshot: Snapshot, config: str) -> object:
         words = re.compile(rf"{self.name}|(^|/)(package\.json|[tj]sconfig[^/]*\.json|\.gitignore|[^/]*prettier[^/]*)$")
-        settings = sorted(item for item in snapshot.files.items() if words.search(item[0]))
+        settings = sorted(
+            item for item in {**snapshot.files, **dict(snapshot.derived(json_ids))}.items() if words.search(item[0])
+        )
         return settings, self.workspace.packages(), self.workspace.surroundings((*SCRIPTS, ".json"))
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:

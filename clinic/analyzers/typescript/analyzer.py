@@ -13,7 +13,7 @@ from clinic.analyzers.typescript.findings import to_finding, without_root
 from clinic.analyzers.typescript.native import NativeApi
 from clinic.analyzers.typescript.tsserver import TsServer
 from clinic.code.graph import import_graph
-from clinic.code.projects import installed, node_dependencies, package_name, settings_ids, ts_projects
+from clinic.code.projects import installed, json_ids, node_dependencies, package_name, settings_ids, ts_projects
 from clinic.code.tsconfig import TsConfig, TsProjects
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, SCRIPTS, TYPESCRIPT, Language
@@ -52,7 +52,7 @@ class TypeScript:
         return paths
 
     def fingerprint(self, snapshot: Snapshot) -> object:
-        manifests = [item for item in snapshot.derived(settings_ids).items() if item[0].endswith("package.json")]
+        manifests = [item for item in snapshot.derived(json_ids) if item[0].endswith("package.json")]
         configs = ts_projects(self._workspace, snapshot).configs
         return manifests, sorted((path, config.chain) for path, config in configs.items()), self._dependencies(snapshot)
 
@@ -121,9 +121,7 @@ class TypeScript:
 
     def _setup(self, snapshot: Snapshot) -> object:
         """A server reads JSON files from disk, once."""
-        return [item for item in snapshot.derived(settings_ids).items() if item[0].endswith(".json")], self.fingerprint(
-            snapshot
-        )
+        return snapshot.derived(json_ids), self.fingerprint(snapshot)
 
     def _backend(self, snapshot: Snapshot, compiler: Compiler) -> Backend:
         def start(documents: Documents) -> Backend:
