@@ -15,6 +15,7 @@ from clinic.workspace.workspace import Workspace
 
 SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 CURE = "Correct the rule, or remove it. The other rules still ran."
+MOST_BYTES, MOST_LINES = 3_000_000, 200_000  # ast-grep silently passes over a file that is past both.
 
 
 class AstGrep:
@@ -53,12 +54,21 @@ class AstGrep:
         matches = [match for match in found.matches if match.rule.reports]
         return Checked(
             [*(_finding(snapshot, match) for match in matches), *_syntax_errors(book, snapshot, own)],
-            [Fault(self.name, message, CURE, partial=True) for message in (*book.problems, *invalid)],
+            [*(Fault(self.name, why, CURE, partial=True) for why in (*book.problems, *invalid)), *_skipped(texts)],
             book.files.keys() - texts.keys(),
         )
 
     def close(self) -> None:
         pass
+
+
+def _skipped(texts: dict[str, str]) -> list[Fault]:
+    cure = "Add it to `exclude` in clinic.toml."
+    return [
+        Fault(AstGrep.name, f"{path} has more than {MOST_LINES:,} lines, so ast-grep skips it", cure, (path,))
+        for path, text in texts.items()
+        if text.count("\n", 0, -1) >= MOST_LINES and len(text.encode()) > MOST_BYTES
+    ]
 
 
 def _finding(snapshot: Snapshot, match: Match) -> Finding:

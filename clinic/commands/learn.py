@@ -40,6 +40,7 @@ def run(options: argparse.Namespace) -> int:
     project, gateway = open_project([options.path] if options.path else []), None
     if options.history and not project.git:
         raise ClinicError(f"{project.root} is not in a git repository", "Leave out --history.")
+    shelf.require_visible(project)
     if options.model:
         from clinic.ledger.store import Ledger
         from clinic.model.gateway import Gateway

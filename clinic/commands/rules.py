@@ -147,6 +147,7 @@ def _require_known(ids: list[str], candidates: list[Candidate]) -> None:
 
 def promote(checker: Checker, options: argparse.Namespace) -> int:
     root, paint = checker.workspace.root, Paint()
+    shelf.require_visible(checker.workspace.project)
     held = root / QUARANTINE / f"{safe_id(options.rule)}.yml"
     file = next((path.resolve() for path in (Path(options.rule), held) if path.is_file()), None)
     if not file:

@@ -5,7 +5,7 @@ from typing import Any
 
 from clinic.errors import ClinicError
 from clinic.learn import naming
-from clinic.learn.gate import Candidate, Refusal
+from clinic.learn.gate import Candidate, Refusal, public
 from clinic.learn.shapes import clusters
 from clinic.learn.store import Example
 from clinic.ledger.entries import Call
@@ -69,7 +69,7 @@ class Buyer:
             if not refusal:
                 break
             # The retry must not see the example that will judge it.
-            evidence = "" if held_out.before in refusal.counter_example else refusal.counter_example
+            evidence = "" if public(held_out.before.strip()) in refusal.counter_example else refusal.counter_example
             prompt += f"\nYour rule was refused: {refusal.reason}\n{evidence}\nIt was:\n{answer.data.get('yaml', '')}"
         return verdict
 

@@ -11,11 +11,13 @@ from clinic.learn.trees import LITERALS, tree_of
 from clinic.records import Edit
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, nearest, scan
+from clinic.rulebook.layout import within
 from clinic.rulebook.rule import Rule
 from clinic.rulebook.splicing import parse_as, spliced
 from clinic.source import splice
 
 SUFFIX = {"python": ".py", "typescript": ".ts", "tsx": ".tsx"}
+ELEMENTS = ("jsx_element", "jsx_self_closing_element")
 
 
 @dataclass
@@ -77,12 +79,21 @@ def cases_from(rule: Rule, reproduced: dict[Example, Match]) -> list[str]:
             comments = parse_as(language, example.before).find_all(kind="comment")
             edits = [Edit("", *span(comment), "") for comment in comments]
             for leaf in tree_of(language, example.before).leaves:
-                if leaf.kind in LITERALS and leaf.text not in rule_text.replace("\\'", "'"):
+                if leaf.kind in (*LITERALS, "jsx_text") and leaf.text not in rule_text.replace("\\'", "'"):
                     edits.append(Edit("", leaf.start, leaf.end, _made_up(leaf.kind, leaf.text)))
+            if rule.grammar == "typescript":  # Its cases are read as .ts, which has no JSX.
+                edits = _without_elements(language, example.before, match, edits)
             start, end = (0, len(example.before)) if whole else (match.start, match.end)
             inside = [Edit("", e.start - start, e.end - start, e.text) for e in edits if start <= e.start < end]
             cases.append(re.sub(r"[ \t]*\n\s*\n|[ \t]+\n", "\n", splice(example.before[start:end], inside)).strip())
     return list(dict.fromkeys(cases))
+
+
+def _without_elements(language: str, text: str, match: Match, edits: list[Edit]) -> list[Edit]:
+    nodes = within(parse_as(language, text), match.start, match.end)
+    for start, end in reversed([span(node) for node in nodes if node.kind() in ELEMENTS]):
+        edits = [*(edit for edit in edits if not start <= edit.start < end), Edit("", start, end, "element")]
+    return edits
 
 
 def _made_up(kind: str, text: str) -> str:

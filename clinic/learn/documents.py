@@ -136,7 +136,7 @@ def _excluding(rule: Document, excluded: list[Document]) -> Document:
 
 def guarded(rule: Rule, draft: Draft, cases: list[str]) -> Document:
     """The rule's document, narrowed until no probe goes wrong."""
-    failed = probes.failures(rule, cases)
+    failed = probes.failures(rule, cases[: probes.MOST_CASES])
     document, matched = rule.document, zip(cases, probes.matches_in(rule, cases), strict=True)
     constraints = dict(document.get("constraints", {}))
     for hole in (hole for hole in draft.holes if not hole.is_run):

@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clinic import process
@@ -13,7 +13,7 @@ from clinic.learn import probes
 from clinic.learn.cases import SUFFIX, records
 from clinic.learn.store import Example
 from clinic.records import Fix, Kind
-from clinic.redaction import find_personal, find_secrets
+from clinic.redaction import find_personal, find_secrets, redact
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, as_yaml, scan
 from clinic.rulebook.rule import Rule
@@ -45,11 +45,20 @@ class Candidate:
     book: Book = field(default_factory=lambda: NO_RULES)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Refusal:
+    """It quotes real code, and goes into files, pull requests and prompts."""
+
     check: str
     reason: str
     counter_example: str = ""
+
+    def __post_init__(self) -> None:
+        self.reason, self.counter_example = public(self.reason), public(self.counter_example)
+
+
+def public(text: str) -> str:
+    return redact(text, find_personal(text))
 
 
 def judge(candidate: Candidate, known: Sequence[Example] = ()) -> Refusal | None:
@@ -62,8 +71,9 @@ def _refusals(candidate: Candidate, known: Sequence[Example]) -> Iterator[Refusa
     yield from _private(candidate)
     for why in scan([rule], {}, book).invalid.values():
         yield Refusal("binds" if why.startswith("Undefined meta var") else "loads", f"ast-grep refuses it: {why}")
-    if not (rule.meta.answers and is_guarded_by_lint(candidate.examples)):
-        for code in ordinary_matches([rule], book).values():
+    answers_types = any(re.fullmatch(r"(?i)TS\d+", name) for name in rule.meta.answers)
+    if answers_types or not (rule.meta.answers and is_guarded_by_lint(candidate.examples)):
+        for code in ordinary_matches([probes.anywhere(rule)], replace(book, globs={})).values():
             yield Refusal("narrow", "it matches ordinary code, whatever the names", code)
     found = dict(zip(candidate.invalid, probes.matches_in(rule, candidate.invalid, book), strict=True))
     yield from _cases(candidate, found)
@@ -129,7 +139,9 @@ def _rewrites(candidate: Candidate, firsts: dict[str, Match]) -> Iterator[Refusa
         probe, shown = failure.probe, _shown(failure.probe.text, failure.result)
         if probe.kind == "effect":
             verb = "drops" if failure.result.count(probe.value) < probe.text.count(probe.value) else "repeats"
-            yield Refusal("effects", f"it {verb} a side effect of ${probe.capture}", shown)
+            yield Refusal(
+                "effects", f"it {verb} a side effect{f' of ${probe.capture}' if probe.capture else ''}", shown
+            )
         else:
             yield Refusal("precedence", "its rewrite changes how operands group", shown)
 

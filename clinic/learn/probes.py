@@ -9,7 +9,7 @@ from clinic.records import Edit
 from clinic.rulebook.book import NO_RULES, Book
 from clinic.rulebook.engine import Match, scan
 from clinic.rulebook.grammars import SUFFIXES
-from clinic.rulebook.layout import within
+from clinic.rulebook.layout import CLOSERS, within
 from clinic.rulebook.rule import Rule
 from clinic.rulebook.splicing import REGROUPED, broken_nodes, is_python, parse_as, spliced
 from clinic.source import splice
@@ -44,19 +44,22 @@ class Failure:
     culprit: str  # The kind of the operand, or of the node around the match.
 
 
+def anywhere(rule: Rule) -> Rule:
+    """Without its globs, for pieces of code that have no path."""
+    return replace(rule, document={k: value for k, value in rule.document.items() if k not in ("files", "ignores")})
+
+
 def matches_in(rule: Rule, texts: Sequence[str], book: Book = NO_RULES) -> list[list[Match]]:
-    """The rule's matches in each of some pieces of code, which have no path for its globs to judge."""
-    document = {key: value for key, value in rule.document.items() if key not in ("files", "ignores")}
+    """The rule's matches in each of some pieces of code."""
     suffix, found = SUFFIXES[rule.grammar].split()[0], list[list[Match]]([] for _ in texts)
     named = {f"{n}{suffix}": text for n, text in enumerate(texts)}
-    for match in scan([replace(rule, document=document)], named, replace(book, globs={})).matches:
+    for match in scan([anywhere(rule)], named, replace(book, globs={})).matches:
         found[int(match.path.removesuffix(suffix))].append(match)
     return found
 
 
 def failures(rule: Rule, cases: Sequence[str], book: Book = NO_RULES) -> list[Failure]:
     """The probes that the rule matches and gets wrong."""
-    cases = cases[:MOST_CASES]
     firsts = [(case, own[0]) for case, own in zip(cases, matches_in(rule, cases, book), strict=True) if own]
     probes = [probe for case, match in firsts for probe in _probes(case, match) if _parses(rule.grammar, probe, case)]
     found: list[Failure] = []
@@ -69,15 +72,17 @@ def failures(rule: Rule, cases: Sequence[str], book: Book = NO_RULES) -> list[Fa
 def _probes(case: str, match: Match) -> Iterator[Probe]:
     family = "python" if match.grammar == "python" else "script"
     nodes = [span(node) for node in within(parse_as(match.grammar, case), match.start, match.end)]
-    for name, (start, end) in match.captures.items():
+    for name, (start, end) in match.captured.items():
         twins = {(a, b) for a, b in nodes if case[a:b] == case[start:end]}
         for places in ({(start, end)}, twins):  # A metavariable may stand twice in the pattern.
             for value in (*OPERANDS[family], EFFECT):
                 text = splice(case, [Edit("", *place, value) for place in places])
                 yield Probe("effect" if value == EFFECT else "operand", text, match.start, name, value)
-    for name, run in match.runs.items():
-        if run:
-            yield Probe("effect", splice(case, [Edit("", run[0][0], run[-1][1], EFFECT)]), match.start, name, EFFECT)
+    for start, end in dict.fromkeys(nodes):  # `$_`, `$$$` and `kind` match code that no capture shows.
+        if not any(first <= start and end <= last for first, last in match.captured.values()):
+            closers = (f"{comma}{EFFECT}{case[start]}" for comma in ("", ", ") if case[start:end] in CLOSERS)
+            for value in (EFFECT, *closers):
+                yield Probe("effect", splice(case, [Edit("", start, end, value)]), match.start, value=EFFECT)
     code = match.text
     for place in PLACES[family]:
         text = splice(case, [Edit("", match.start, match.end, place.replace("@", code))])
@@ -93,8 +98,9 @@ def _parses(grammar: str, probe: Probe, case: str) -> bool:
 def _is_expected(probe: Probe, match: Match) -> bool:
     if probe.kind == "place":
         return (match.start, match.text) == (probe.start, probe.value)
-    run = match.runs.get(probe.capture) or [(0, 0)]
-    start, end = match.captures.get(probe.capture, run[0])
+    if not probe.capture:
+        return match.start == probe.start and EFFECT in match.text
+    start, end = match.captured.get(probe.capture, (0, 0))
     return match.start == probe.start and probe.text[start:end].rstrip(";") == probe.value
 
 
@@ -106,6 +112,6 @@ def _failure(probe: Probe, match: Match) -> Failure | None:
     if spliced(match, probe.text) != REGROUPED:
         return None
     if probe.kind == "operand":
-        return Failure(probe, result, node_at(root, *match.captures[probe.capture]).kind())
+        return Failure(probe, result, node_at(root, *match.captured[probe.capture]).kind())
     outer = node_at(root, match.start, match.end).ancestors()
     return Failure(probe, result, next(node.kind() for node in outer if span(node) != (match.start, match.end)))

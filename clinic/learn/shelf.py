@@ -7,13 +7,14 @@ from typing import Any
 from clinic.errors import ClinicError
 from clinic.learn.gate import Candidate, Refusal
 from clinic.learn.naming import safe_id
-from clinic.redaction import find_personal, redact
+from clinic.redaction import redact
 from clinic.rulebook import yaml
 from clinic.rulebook.book import QUARANTINE, RULES, YAML, starter_folder
 from clinic.rulebook.engine import scan
 from clinic.rulebook.rule import Document, Home, Rule, rules_in
 from clinic.source import Source
 from clinic.workspace.files import replace
+from clinic.workspace.project import Project
 
 TESTS, CONFIG = ".clinic/rule-tests/", ".clinic/sgconfig.yml"
 Files = dict[str, bytes]
@@ -50,8 +51,8 @@ def _test_paths(rule: Rule) -> tuple[str, str]:
 def _quarantined_file(candidate: Candidate, refusal: Refusal) -> Files:
     """One file, which holds the cases too. Of a learned rule that shows something private, only the refusal is kept."""
     rule = candidate.rule
-    record: Document = {"check": refusal.check, "reason": _public(refusal.reason)}
-    record |= {"counter-example": _public(refusal.counter_example)} if refusal.counter_example else {}
+    record: Document = {"check": refusal.check, "reason": refusal.reason}
+    record |= {"counter-example": refusal.counter_example} if refusal.counter_example else {}
     document = rule.document
     if refusal.check == "private" and candidate.examples:
         document = {"id": rule.id, "language": rule.grammar, "rule": {}, "metadata": {"origin": rule.origin}}
@@ -70,8 +71,15 @@ def _redacted(value: Any) -> Any:
     )
 
 
-def _public(text: str) -> str:
-    return redact(text, find_personal(text))
+def require_visible(project: Project) -> None:
+    """clinic reads no file that git ignores, so a rule there would be promoted and never run."""
+    try:
+        asked = ("check-ignore", "--", f"{RULES}rule.yml")
+        ignored = project.git and project.git.run(*asked, env={"GIT_LITERAL_PATHSPECS": "0"})
+    except ClinicError:
+        return
+    if ignored:
+        raise ClinicError(f"git ignores {RULES}, so no rule there would run", "Take .clinic out of .gitignore.")
 
 
 def write(root: Path, files: Mapping[str, bytes]) -> None:

@@ -31,13 +31,17 @@ class Match:
     captures: dict[str, Span]  # `$A`
     runs: dict[str, list[Span]]  # `$$$A`, with its commas.
 
+    @property
+    def captured(self) -> dict[str, Span]:
+        """The captures, and each run that is not empty as one span."""
+        return self.captures | {name: (run[0][0], run[-1][1]) for name, run in self.runs.items() if run}
+
     def is_about(self, start: int, end: int) -> bool:
         """Whether a finding with this span is about the matched code."""
         holds = self.start <= start and end <= self.end
         if self.rule.meta.answers:
             return holds or (start <= self.start and self.end <= end and not self.rule.meta.whole_finding)
-        captured = (*self.captures.values(), *((run[0][0], run[-1][1]) for run in self.runs.values() if run))
-        return holds and not any(first <= start and end <= last for first, last in captured)
+        return holds and not any(first <= start and end <= last for first, last in self.captured.values())
 
 
 def nearest(matches: Iterable[Match], start: int, end: int) -> dict[Rule, Match]:

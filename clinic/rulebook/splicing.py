@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from functools import lru_cache
+from itertools import chain
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -20,6 +21,7 @@ LOOSE = """binary_operator boolean_operator comparison_operator not_operator una
     yield_expression sequence_expression as_expression satisfies_expression union_type intersection_type
     function_type constructor_type conditional_type readonly_type index_type_query"""
 ANY_LOOSE = set(LOOSE.split())
+CONTROLS = ("if_statement", "for_statement", "for_in_statement", "while_statement", "with_statement")
 BINDERS = ("lambda", "arrow_function", "list_comprehension", "set_comprehension", "generator_expression")
 WORD = r"(?<![\w.$])[^\W\d]\w*"
 UNPARSED, REGROUPED = "would not parse", "would change how operands group"
@@ -58,9 +60,12 @@ def spliced(match: Match, text: str) -> Edit | str:
     if grammar == "python" and not is_python(result) and is_python(text):
         return UNPARSED
     matched = node_at(old, match.start - base, match.end - base)
-    captured = [node_at(old, start - base, end - base) for start, end in match.captures.values()]
+    spans = chain(match.captures.values(), *match.runs.values())
+    captured = [node_at(old, start - base, end - base) for start, end in spans]
     if _regroups(captured, new, edit) or _bleeds(matched, new, edit.start, edit.start + len(edit.text)):
         return REGROUPED
+    if _moves_body(matched, new, result, edit):
+        return "would change which statements a condition or loop governs"
     if name := _captured_name(match, captured, new, edit):
         return f"would give `{name}` another meaning"
     laid_out = Edit(edit.path, edit.start, edit.end, relaid(old, text, new, result, edit))
@@ -121,6 +126,18 @@ def _bleeds(matched: SgNode, new: SgNode, start: int, end: int) -> bool:
             if (first < start < last < end or start < first < end < last) and _is_operation(node):
                 return True
     return False
+
+
+def _moves_body(matched: SgNode, new: SgNode, result: str, edit: Edit) -> bool:
+    """A body without braces takes in the next statement if it is removed, and lets go of a second one."""
+    head = next((node for node in matched.ancestors() if node.kind() in CONTROLS), None)
+    first, last = span(head) if head else (0, 0)
+    if not (head and first < edit.start and edit.end <= last):
+        return False
+    leaf = node_at(new, first, first + 1)
+    now = next((node.text() for node in leaf.ancestors() if node.kind() == head.kind()), "")
+    wanted = result[first : last + len(edit.text) - (edit.end - edit.start)]
+    return squeezed(now) != squeezed(wanted)
 
 
 def _is_operation(node: SgNode) -> bool:

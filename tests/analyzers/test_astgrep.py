@@ -2,6 +2,8 @@ import pytest
 
 from tests.repo import Repo
 
+BARE = "function f() {\n  if (a) trace(1);\n  pay();\n  for (;;) stop(1);\n}\n"
+
 
 def rule(id, language, pattern, fix=None, **metadata):
     document = {"id": id, "language": language, "message": f"no {id}", "rule": {"pattern": pattern}}
@@ -22,6 +24,9 @@ def fixed(tmp_path_factory):
         | rule("now", "typescript", "Date.now()", "now()", autofix=True, imports=['import { now } from "./src/clock"'])
         | rule("cwd", "python", "here()", "os.getcwd()", autofix=True, imports=["import os"])
         | rule("pick", "python", "pick($A)", "(lambda row: row[$A])", autofix=True)
+        | rule("twice", "python", "twice($$$A)", "$$$A * 2", autofix=True)
+        | rule("trace", "typescript", "trace($A);", "", autofix=True)
+        | rule("stop", "typescript", "stop($A);", "close($A); exit();", autofix=True)
         | rule("unbound", "python", "f($A)", "g($A, $B)", answers=["E999"])
         | {
             ".clinic/rules/garbled.yml": "id: [",
@@ -38,6 +43,8 @@ def fixed(tmp_path_factory):
             "src/clock.ts": "export const now = () => 1;\n",
             "src/deep/use.ts": "export const a = Date.now();\nexport const b = (now: 1) => Date.now();\n",
             "named.py": "a = here()\n\n\ndef f(os, row):\n    return here(), pick(0), pick(row)\n",
+            "run.py": "a = twice(1)\nb = twice(a + 1)\n",
+            "bare.ts": BARE + "if (a) { stop(2); }\n",
             "lib.rs": "fn a() { old(1); }\n",
             "view.tsx": "const a = <b>{log(1)}</b>;\n",
         }
@@ -61,6 +68,22 @@ def test_any_other_match_is_only_reported(fixed):
 def test_autofix_spares_what_it_would_regroup_or_lose(fixed):
     expected = "a = 1 * 2\nb = double(a + 1)\nc = 2 ** double(a)\nd = double(\n  a  # Why.\n)\n"
     assert fixed[0].read("grouped.py") == expected
+
+
+def test_autofix_keeps_a_run_whole(fixed):
+    assert fixed[0].read("run.py") == "a = 1 * 2\nb = twice(a + 1)\n"
+
+
+def test_autofix_moves_no_statement_into_or_out_of_a_body_without_braces(fixed):
+    assert fixed[0].read("bare.ts") == BARE + "if (a) { close(2); exit(); }\n"
+
+
+def test_a_file_that_ast_grep_skips_is_not_clean(repo):
+    repo.write(
+        rule("old", "rust", "old()") | {"a.rs": "", "big.rs": "fn a() { old(); }\n" + "// A line of text.\n" * 200_000}
+    )
+    done = repo.clinic("scan")
+    assert (done.returncode, "big.rs has more than 200,000 lines" in done.stdout + done.stderr) == (2, True)
 
 
 def test_other_languages_keep_their_bytes_and_must_still_parse(fixed):

@@ -117,6 +117,13 @@ def test_an_edit_that_needs_others_is_no_example():
     assert examples(["x = «f(a)»\ny = 1\n -> x = g(a)\ny = 2\n"])
 
 
+def test_fixes_around_jsx_make_a_rule_whose_cases_show_none_of_its_text():
+    texts = ["<b>Acme merger</b>", "<i>Acme price</i>", "<p>Acme plan</p>"]
+    candidate = learned("«old(@)»; -> fresh(@);", texts, path="a.tsx")
+    assert judge(candidate) is None
+    assert "Acme" not in str(candidate.invalid)
+
+
 def test_nothing_private_is_kept_or_published():
     key = "AKIA" + "J7Q2M4X9B3T5K8W6"
     assert not examples([f"«f('{key}')» -> g('{key}')"])

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from clinic.learn import shelf
-from clinic.learn.gate import judge
+from clinic.learn.gate import Candidate, Refusal, judge
+from clinic.rulebook.rule import rules_in
 from tests.repo import Repo
 from tests.tools import CHECKOUT
 
@@ -32,6 +33,28 @@ def test_a_reject_stays_rejected(check, tmp_path):
     (file := tmp_path / "rule.yml").write_text(text.replace("[redacted]", "made-up-4-this"))
     [candidate] = shelf.read_candidates(file, [])
     assert judge(candidate).check == check
+
+
+EITHER = {"any": [{"pattern": "f($A)"}, {"pattern": "h($A, $B)"}]}
+HARMFUL = [
+    ("effects", {"rule": {"pattern": "f($_, $A)"}, "fix": "g($A)"}, ["f(a, b)"]),
+    ("effects", {"rule": {"pattern": "f($A, $$$)"}, "fix": "g($A)"}, ["f(a, b)"]),
+    ("effects", {"rule": {"pattern": "f($$$A)"}, "fix": "g()"}, ["f()"]),
+    ("effects", {"rule": EITHER, "fix": "g($A)"}, ["f(a)", "f(b)", "f(c)", "h(a, b)"]),
+    ("precedence", {"rule": {"pattern": "f($$$A)"}, "fix": "g($$$A * 2)"}, ["f(a)"]),
+    ("narrow", {"rule": {"kind": "identifier"}, "files": ["src/**"]}, ["a"]),
+    ("narrow", {"rule": {"pattern": "$F($A)"}, "fix": "$F?.($A)", "metadata": {"answers": ["TS2345"]}}, ["f(a)"]),
+]
+
+
+@pytest.mark.parametrize(("check", "document", "invalid"), HARMFUL)
+def test_harm_that_the_first_cases_do_not_show(check, document, invalid):
+    [rule] = rules_in([document | {"id": "a", "language": "typescript"}], "a.yml", "clinic")
+    assert judge(Candidate(rule, ["1"], invalid)).check == check
+
+
+def test_a_refusal_quotes_no_secret():
+    assert Refusal("replay", "", "f('AKIA" + "J7Q2M4X9B3T5K8W6')").counter_example == "f('[redacted]')"
 
 
 def refusal_in(repo, check):
@@ -73,6 +96,14 @@ def test_a_rule_goes_into_use_into_quarantine_and_back_with_its_comments(drafted
     assert repo.clinic("rules", "promote", "no-print").returncode == 0
     assert repo.read(".clinic/rules/no-print.yml").startswith("# Ours is quieter.\nid: no-print\n")
     assert "quarantine" not in repo.read(".clinic/rules/no-print.yml")
+
+
+def test_no_rule_is_promoted_where_git_would_hide_it(repo):
+    rule, cases = {"language": "go", "rule": {"kind": "go_statement"}}, {"valid": ["a"], "invalid": ["go a()"]}
+    done = repo.write({".gitignore": ".clinic\n", "a.yml": rule, "a-test.yml": cases}).clinic(
+        "rules", "promote", "a.yml"
+    )
+    assert (done.returncode, "git ignores .clinic/rules/" in done.stderr) == (2, True)
 
 
 def test_a_rewrite_that_leaves_its_snapshot_fails(drafted):
