@@ -93,6 +93,8 @@ def _one_edit(written: str, name: str) -> Gap:
         return Gap.FAR
     if swapped or (doubled and longer is written and not written[at].isdigit()):
         return Gap.VARIANT if written[at : at + 2].isdigit() else Gap.SLIP
+    if longer is written and len(written) > len(name) and written[at] == "_":
+        return Gap.STYLE
     if longer[at].isdigit() or (len(longer) == len(shorter) and shorter[at].isdigit()):
         return Gap.VARIANT
     word_ends = not longer[at + 1 : at + 2].islower() and not longer[at : at + 2].isupper()

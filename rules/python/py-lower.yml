@@ -3,6 +3,8 @@ language: python
 message: "Python calls it `lower`"
 rule:
   pattern: $A.toLowerCase()
+  not:
+    inside: {kind: expression_statement}
 fix: '$A.lower()'
 metadata:
   answers: [missing-attribute]

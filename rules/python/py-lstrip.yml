@@ -5,6 +5,8 @@ rule:
   any:
     - pattern: $A.trimStart()
     - pattern: $A.trimLeft()
+  not:
+    inside: {kind: expression_statement}
 fix: '$A.lstrip()'
 metadata:
   answers: [missing-attribute]

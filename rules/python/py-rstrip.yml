@@ -5,6 +5,8 @@ rule:
   any:
     - pattern: $A.trimEnd()
     - pattern: $A.trimRight()
+  not:
+    inside: {kind: expression_statement}
 fix: '$A.rstrip()'
 metadata:
   answers: [missing-attribute]

@@ -3,6 +3,8 @@ language: python
 message: "Python calls it `strip`"
 rule:
   pattern: $A.trim()
+  not:
+    inside: {kind: expression_statement}
 fix: '$A.strip()'
 metadata:
   answers: [missing-attribute]

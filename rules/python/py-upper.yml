@@ -3,6 +3,8 @@ language: python
 message: "Python calls it `upper`"
 rule:
   pattern: $A.toUpperCase()
+  not:
+    inside: {kind: expression_statement}
 fix: '$A.upper()'
 metadata:
   answers: [missing-attribute]

@@ -1,5 +1,6 @@
 id: py-lower
 valid:
+  - x.toLowerCase()
   - "name.lower()"
   - "name.toLowerCase(locale)"
 invalid:

@@ -1,5 +1,6 @@
 id: py-lstrip
 valid:
+  - x.trimStart()
   - "name.lstrip()"
   - "name.trimStart(locale)"
 invalid:

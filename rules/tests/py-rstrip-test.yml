@@ -1,5 +1,6 @@
 id: py-rstrip
 valid:
+  - x.trimEnd()
   - "name.rstrip()"
   - "name.trimEnd(locale)"
 invalid:

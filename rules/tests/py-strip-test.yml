@@ -1,5 +1,6 @@
 id: py-strip
 valid:
+  - x.trim()
   - "name.strip()"
   - "name.trim(locale)"
 invalid:

@@ -1,5 +1,6 @@
 id: py-upper
 valid:
+  - x.toUpperCase()
   - "name.upper()"
   - "name.toUpperCase(locale)"
 invalid:

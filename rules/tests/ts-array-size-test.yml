@@ -1,5 +1,6 @@
 id: ts-array-size
 valid:
+  - xs.size = 0
   - n = xs.length
 invalid:
   - n = xs.size

@@ -1,5 +1,6 @@
 id: ts-digit-remainder
 valid:
+  - text = template % 3
   - text = format % name
 invalid:
   - odd = digit % 2

@@ -1,5 +1,6 @@
 id: ts-lower
 valid:
+  - x.lower()
   - r = x.toLowerCase()
 invalid:
   - r = x.lower()

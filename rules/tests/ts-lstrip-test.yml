@@ -1,5 +1,6 @@
 id: ts-lstrip
 valid:
+  - x.lstrip()
   - r = x.trimStart()
 invalid:
   - r = x.lstrip()

@@ -1,5 +1,6 @@
 id: ts-none
 valid:
+  - missing = x === None
   - x = null
   - x = None.value
 invalid:

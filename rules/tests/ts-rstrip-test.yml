@@ -1,5 +1,6 @@
 id: ts-rstrip
 valid:
+  - x.rstrip()
   - r = x.trimEnd()
 invalid:
   - r = x.rstrip()

@@ -1,5 +1,6 @@
 id: ts-strip
 valid:
+  - x.strip()
   - r = x.trim()
 invalid:
   - r = x.strip()

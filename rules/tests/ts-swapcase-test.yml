@@ -1,5 +1,6 @@
 id: ts-swapcase
 valid:
+  - x.swapcase()
   - s = swapcase(text)
 invalid:
   - s = text.swapcase()

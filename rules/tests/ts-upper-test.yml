@@ -1,5 +1,6 @@
 id: ts-upper
 valid:
+  - x.upper()
   - r = x.toUpperCase()
 invalid:
   - r = x.upper()

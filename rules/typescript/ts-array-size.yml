@@ -8,7 +8,11 @@ rule:
         context: x = $A.size
         selector: member_expression
   not:
-    inside: {kind: call_expression, field: function}
+    any:
+      - inside: {kind: call_expression, field: function}
+      - inside: {kind: assignment_expression, field: left}
+      - inside: {kind: augmented_assignment_expression, field: left}
+      - inside: {kind: update_expression}
 fix: $A.length
 metadata:
   answers: [TS2339, TS2551]

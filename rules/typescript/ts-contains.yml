@@ -6,6 +6,9 @@ rule:
 constraints:
   M:
     regex: ^(contains)$
+  B:
+    not:
+      any: [{kind: array}, {kind: object}]  # `includes` compares these by identity.
 fix: $A.includes($B)
 metadata:
   answers: [TS2339, TS2551]

@@ -8,6 +8,8 @@ constraints:
     any:
       - {kind: identifier}
       - {kind: member_expression}
+    not:
+      regex: (?i)fmt|format|template|pattern|message|msg  # Python's way to fill in a template.
   N:
     kind: number
 fix: Number($A) % $N

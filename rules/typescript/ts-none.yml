@@ -10,6 +10,8 @@ rule:
         - {kind: call_expression}
         - {kind: member_expression}
         - {kind: new_expression}
+        - kind: binary_expression  # The missing value may be `undefined`.
+          has: {field: operator, regex: '^[=!]==$'}
 fix: 'null'
 metadata:
   answers: [TS2304, TS2552]

@@ -3,6 +3,8 @@ language: typescript
 message: The method is called `trimEnd`
 rule:
   pattern: $A.$M()
+  not:
+    inside: {kind: expression_statement}
 constraints:
   M:
     regex: ^(rstrip)$

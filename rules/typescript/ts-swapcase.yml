@@ -3,6 +3,8 @@ language: typescript
 message: Python's `swapcase` turns each letter's case
 rule:
   pattern: $A.$M()
+  not:
+    inside: {kind: expression_statement}
 constraints:
   M:
     regex: ^(swapcase|swapCase)$

@@ -12,6 +12,7 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 AWAITABLE = r"(?:\w+\.)*(?:Coroutine|CoroutineType|Awaitable|Future|Task)\b"
 TIGHTER = (("attribute", "object"), ("subscript", "value"), ("call", "function"))
+SCHEDULER = re.compile(r"(task|future|gather|wait|wait_for|as_completed|shield|run\w*)$")
 HIDDEN = frozenset({Kind.TYPE})
 
 
@@ -25,6 +26,9 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     calls = list(dict.fromkeys(_sources(context, finding.path, node, function)))
     if len(calls) > 1 and finding.rule not in ("unsupported-operation", "bad-return"):
         return Doubt("More than one call may lack an `await`.", tuple(f"await {call.text()}" for call in calls))
+    if finding.rule == "unused-coroutine" and calls and _never_ends(context, finding.path, calls[0]):
+        options = f"asyncio.create_task({calls[0].text()})", f"await {calls[0].text()}"
+        return Doubt("It loops for ever, so it may be meant to run in the background.", options)
     edits: list[Edit] = []
     for call in calls:
         start, end = syntax.span(call)
@@ -64,12 +68,32 @@ def _assigned_calls(context: Context, path: str, name: SgNode, function: SgNode)
     if not calls:
         return
     # Where it is awaited or scheduled later on, holding a coroutine was the intent.
-    for use in scopes.reads(text, bound[0]):
-        parent, call = use.node.parent(), scopes.enclosing(use.node, "call")
-        scheduled = re.search(r"(task|future|gather|wait|wait_for|shield|run\w*)$", scopes.field_text(call, "function"))
-        if (parent and parent.kind() == "await") or (scheduled and parent and parent.kind() == "argument_list"):
-            return
-    yield from (call for _, call in calls)
+    if not any(_is_held(use.node, function) for use in scopes.reads(text, bound[0])):
+        yield from (call for _, call in calls)
+
+
+def _is_held(use: SgNode, function: SgNode) -> bool:
+    """Whether it is awaited or scheduled, itself or in a collection."""
+    place, callee = syntax.parent_kind(use), scopes.field_text(scopes.enclosing(use, "call"), "function")
+    if place == "await" or (place == "argument_list" and SCHEDULER.search(callee)):
+        return True
+    stored = place in ("list", "tuple", "set") or (place == "argument_list" and callee.endswith((".append", ".add")))
+    later = (call for call in function.find_all(kind="call") if syntax.span(call)[1] > syntax.span(use)[0])
+    return stored and any(SCHEDULER.search(scopes.field_text(call, "function")) for call in later)
+
+
+def _never_ends(context: Context, path: str, call: SgNode) -> bool:
+    """Whether a function of the project's runs a loop that only something outside it can stop."""
+    callee, navigator = call.field("function"), context.navigator(path)
+    places = navigator.definitions(context.snapshot, path, syntax.span(callee)[1] - 1) if callee and navigator else []
+    for place in (place for place in places if place.path in context.snapshot.files):
+        name = syntax.node_at(scopes.tree(context, place.path), place.start, place.start + 1)
+        function = scopes.enclosing(name, "function_definition")
+        for loop in function.find_all(kind="while_statement") if function else ():
+            endless = re.fullmatch(r"True|1|.*(?i:running|stop|shutdown).*", scopes.field_text(loop, "condition"))
+            if endless and not loop.find(any=[{"kind": "break_statement"}, {"kind": "return_statement"}]):
+                return True
+    return False
 
 
 def _gives_awaitable(context: Context, path: str, call: SgNode) -> bool:

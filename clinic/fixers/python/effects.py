@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from clinic.code import syntax
 from clinic.fixers.python import scopes
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import Modules
+from clinic.fixers.python.modules import Modules, is_package, stem
 from clinic.fixers.python.outline import Import
 
 # Imported for what they switch on or register.
@@ -57,6 +57,14 @@ def effect_of(modules: Modules, path: str) -> str | None:
         if not harmless:
             return line
     return None
+
+
+def is_script(modules: Modules, path: str) -> bool:
+    """Whether a project file does its work at the top level, and no other file imports it."""
+    if is_package(path) or all(kind != "statement" for _, kind, _ in _suspects(modules.snapshot.text(path))):
+        return False
+    others = (source.path for source in modules.holding(stem(path).rpartition("/")[2]))
+    return not any(path in modules.loaded_by(other, one) for other in others for one in modules.outline(other).imports)
 
 
 def _is_plain_base(modules: Modules, path: str, origin: Import | None) -> bool:

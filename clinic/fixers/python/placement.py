@@ -78,6 +78,15 @@ def add_import(context: Context, path: str, wanted: Sequence[Import], before: in
     return _beside(modules, path, [names[0] for names in statements], first, lines)
 
 
+def exclusive(text: str, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """An import that opens a section takes in the next character, so that others collide with it and join it later."""
+    first = edits[0]
+    opens = first.text.endswith("\n\n") or first.text.startswith("\n\n") or first.text[0] == first.text[-1] == "\n"
+    if len(edits) > 1 or not opens or first.end == len(text):
+        return tuple(edits)
+    return (Edit(first.path, first.start, first.end + 1, first.text + text[first.end]),)
+
+
 def indentation(text: str, offset: int) -> str:
     line = text[line_start(text, offset) : offset]
     return line[: len(line) - len(line.lstrip())]

@@ -30,7 +30,7 @@ def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode])
             return None
         method, holder = bound[0].scope, scopes.enclosing(bound[0].scope, "class_definition")
         # A method that calls its own name wraps a function of that name more often than it recurses.
-        if not holder or scopes.field_text(method, "name") == name or _is_stored(use, f"{owner}.{name}"):
+        if not holder or scopes.field_text(method, "name") == name or _meets(use, f"{owner}.{name}"):
             return None
         if not _has_member(context, path, holder, owner, use):
             return None
@@ -42,9 +42,14 @@ def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode])
     return Receiver(owner, f"{scopes.field_text(holder, 'name')} has a member `{name}`, and nothing else does", sure)
 
 
-def _is_stored(use: SgNode, member: str) -> bool:
-    """As in `self.size = size`."""
-    return scopes.field_text(scopes.enclosing(use, "assignment"), "left") == member
+def _meets(use: SgNode, member: str) -> bool:
+    """As in `self.size = size`, `self.size == size` and `self.rows.extend(rows)`, which mean two things."""
+    place = syntax.parent_kind(use)
+    if place == "comparison_operator" and any(side.text() == member for side in syntax.parts(use.parent())):
+        return True
+    callee = scopes.field_text(scopes.enclosing(use, "call"), "function")
+    given = place == "argument_list" and callee.rpartition(".")[0] == member
+    return given or scopes.field_text(scopes.enclosing(use, "assignment"), "left") == member
 
 
 def _has_member(context: Context, path: str, holder: SgNode, owner: str, use: SgNode) -> bool:

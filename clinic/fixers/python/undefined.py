@@ -8,11 +8,13 @@ from functools import cached_property, lru_cache
 from clinic.fixers import spelling
 from clinic.fixers.protocol import Context, Fixer
 from clinic.fixers.python import scopes
+from clinic.fixers.python.effects import is_script
 from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.imports import import_edits, written
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import modules_for
 from clinic.fixers.python.outline import Import
+from clinic.fixers.python.placement import exclusive
 from clinic.fixers.python.receiver import receiver_for
 from clinic.fixers.python.sources import Search
 from clinic.fixers.python.typos import is_coined, is_slip
@@ -22,6 +24,8 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
 HIDDEN = frozenset({Kind.TYPE})
 MOST_SHOWN = 5
+# Modules have these, but they are as likely to be functions that are still to be written.
+EVERYDAY = re.compile(r"remove|rename|replace|move|kill|link|read|write|close|run|call|log|wait|send|get|put|delete")
 
 
 def fixer(name: str) -> Fixer:
@@ -164,6 +168,9 @@ class Case:
     def _import(self, one: Candidate) -> Fix | Doubt:
         """Names from one standard module go in together, so that they share a statement."""
         cases, wanted = [self], self._written(one)
+        unproven = one.evidence is Evidence.DEFINITION and one.module in self._modules.files
+        if unproven and is_script(self._modules, one.module):
+            return Doubt(f"Importing it would run {one.module}, which looks like a script.", (str(wanted[0]),))
         if one.name and is_standard(one.module) and one.place is Place.TOP and one.module not in self._modules.files:
             named = (f for f in self._all if f in self._context.open and _name(self._context, f).isidentifier())
             for case in dict.fromkeys(_case(self._context, f) for f in named):
@@ -184,7 +191,7 @@ class Case:
         if one.votes and not self._modules.source(one.module):
             hidden |= {Kind.MODULE}  # Not installed here, but the project's other files rely on it.
         findings = tuple(f for case in cases for f in case.findings)
-        return Fix(findings, tuple(edits), "import", one.reason, uncovers=hidden)
+        return Fix(findings, exclusive(self._text, edits), "import", one.reason, uncovers=hidden)
 
     @cached_property
     def _prefixes(self) -> dict[str, Import]:
@@ -210,6 +217,8 @@ class Case:
         if habit > len(self.uses):
             return self._qualified(prefix, "module-prefix", f"the file writes `{prefix}.{self._name}` elsewhere")
         if self._search.likely or not all(map(scopes.is_called, self.uses)) or (winner and not winner.name):
+            return None
+        if not habit and EVERYDAY.fullmatch(self._name):
             return None
         return self._qualified(prefix, "module-prefix", f"{prefix} is imported here and has it")
 

@@ -18,6 +18,11 @@ INERT_KINDS = """identifier string string_start string_content string_end escape
 INERT = frozenset(INERT_KINDS.split())
 # Objects that stop working once nothing refers to them.
 HELD = re.compile(r"(?i)task|future|temp|tmp|open|lock|guard|timer|handle|ref\b|connect|subscri|listen|watch|keep|hold")
+# Calls that are made for their result alone.
+PURE = re.compile(
+    r"sorted|reversed|len|abs|round|min|max|sum|str|repr"
+    r"|[lr]?strip|lower|upper|title|casefold|r?split|splitlines|format|removeprefix|removesuffix"
+)
 
 
 def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
@@ -44,6 +49,10 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
     callee = scopes.field_text(call, "function").rpartition(".")[2]
     if call.kind() != "call" or not callee.islower() or HELD.search(f"{name.text()} {callee}"):
         return Doubt("Its value may have an effect, or may need to be kept alive.")
+    returned = {part.text() for node in function.find_all(kind="return_statement") for part in syntax.parts(node)}
+    given = {part.text() for part in syntax.parts(call.field("arguments")) if part.kind() == "identifier"}
+    if PURE.fullmatch(callee) or given & returned:
+        return Doubt("Its value was probably meant to be used, perhaps in place of what it is made from.")
     edit = Edit(path, finding.start, syntax.span(value)[0], "")
     return Fix((finding,), (edit,), "unused-local", "nothing reads it; the call stays")
 

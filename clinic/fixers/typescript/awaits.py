@@ -14,6 +14,7 @@ PROMISE = re.compile(r"(?:^|\| )(?:Promise|PromiseLike|MaybePromise|Awaitable)<"
 AS_PROMISE = re.compile(r"Promise\.(all|allSettled|any|race)\b|.*\binstanceof Promise$")
 # `await` binds less tightly than these, so it needs brackets before them.
 TIGHTER = ("member_expression", "subscript_expression", "call_expression", "new_expression", "non_null_expression")
+STORED = ("identifier", "member_expression", "subscript_expression")
 SIMPLE = (*TIGHTER, "identifier", "parenthesized_expression", "shorthand_property_identifier")
 
 
@@ -33,6 +34,8 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     places = [_place(context, path, subject) for subject in subjects]
     if not places or not all(places):
         return None
+    if finding.rule == "TS2801" and any(place and place.kind() in STORED for place in places):
+        return Doubt("This may ask whether there is a promise, and not what it gives.")
     if not all(place and _can_await(place) for place in places):
         return Doubt("This is a promise, and the function cannot await it without becoming `async`.")
     edits = {edit: None for place in places if place for edit in _awaited(path, place)}
@@ -91,8 +94,17 @@ def _as_promise(use: SgNode) -> bool:
     return (
         member_after(use) in ("then", "catch", "finally")
         or near[0].kind() == "await_expression"
+        or _is_gathered(use)
         or any(outer.kind().endswith("_expression") and AS_PROMISE.match(outer.text()) for outer in near)
     )
+
+
+def _is_gathered(use: SgNode) -> bool:
+    """Whether it is put in a list, in a function that goes on to wait for a list of promises."""
+    parent, function = use.ancestors()[0], tree.above(use, *tree.FUNCTIONS) or use.ancestors()[-1]
+    pushed = parent.kind() == "arguments" and tree.text(parent.parent(), "function").endswith((".push", ".add"))
+    later = (call for call in tree.find(function, "call_expression") if tree.start(call) > tree.start(use))
+    return (pushed or parent.kind() == "array") and any(AS_PROMISE.match(call.text()) for call in later)
 
 
 def _can_await(node: SgNode) -> bool:

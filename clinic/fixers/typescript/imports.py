@@ -12,6 +12,7 @@ from clinic.fixers.typescript.outline import EVERYTHING
 from clinic.fixers.typescript.prefixes import could_be_member
 from clinic.fixers.typescript.sources import Choice, choose, defining, routes
 from clinic.fixers.typescript.style import Style
+from clinic.fixers.typescript.unused import is_script
 from clinic.fixers.typescript.usage import Usage, usage_of, usages
 from clinic.records import Doubt, Finding, Fix, Kind
 
@@ -69,13 +70,17 @@ def _import(context: Context, finding: Finding, packages: bool) -> Fix | Doubt |
         return plan
     if not _is_import(context, plan.usage, finding):
         return None
+    modules, path, module = modules_of(context), finding.path, plan.export.module
+    known = any(modules.target(path, one.specifier) == module for one in modules.outline(path).imports)
+    if plan.usage.at_run_time and not (known or plan.choice.candidate.importers) and is_script(context, path, module):
+        return Doubt(f"Importing it would run {module}, which looks like a script.", (f"import from {module}",))
     # Names from one module go in together, so that they share a statement.
     asked = (one for one in usages(context, finding.path).values() if any(f in context.open for f in one.findings))
     others = (_plan(context, other, packages) for other in asked)
     plans = [one for one in others if isinstance(one, Plan) and _key(one) == _key(plan) and one is not plan]
     group = [plan, *(one for one in plans if _is_import(context, one.usage, one.usage.findings[0]))]
     names = [(one.usage.name, one.export) for one in group]
-    edits = Style(modules_of(context), finding.path).add(plan.export.module, names, type_only=plan.type_only)
+    edits = Style(modules, path).add(module, names, type_only=plan.type_only)
     findings = tuple(found for one in group for found in one.usage.findings)
     by = "package-import" if packages else "missing-import"
     return Fix(findings, tuple(edits), by, plan.choice.reason, uncovers=_hidden(plan.choice))

@@ -108,6 +108,7 @@ def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
     # Nobody is about to add a member to a library's type, so a wider gap will do there.
     closed = any(place.path not in context.snapshot.files for place in finding.related if place.rule == "TS2728")
     closed = closed and nears[0].name in _suggested(finding) and nears[0].name[:3] == written[:3] and len(written) > 4
+    closed = closed and _fits_the_use(context, finding, node, nears[0].name)
     name = sole(nears, Gap.VARIANT if closed else Gap.STYLE)
     changes_kind = name and nears[0].gap is Gap.STYLE and written[0] != name[0] and finding.kind is Kind.EXPORT
     if not name or changes_kind or (not closed and (context.in_progress or _is_a_real_name(context, written))):
@@ -116,6 +117,17 @@ def misspelt_member(context: Context, finding: Finding) -> Fix | Doubt | None:
     # Of an object's or an element's unknown keys, the compiler reports only the first.
     hidden = frozenset([finding.kind] if attribute or finding.kind is Kind.KEYWORD else [])
     return Fix(findings, tuple(edits), "misspelt-member", REASONS[nears[0].gap].format(name), uncovers=hidden)
+
+
+def _fits_the_use(context: Context, finding: Finding, node: SgNode, name: str) -> bool:
+    """`getDays()` is not `getDay()`, and a `value` that is only read is not the method `values`."""
+    access, navigator = tree.holder(node, "property", "member_expression"), context.navigator(finding.path)
+    if not access or not navigator:
+        return True
+    if tree.holder(access, "function", "call_expression"):
+        return node.text() != f"{name}s"
+    symbols = navigator.completions(context.snapshot, finding.path, finding.start)
+    return node.text() + "s" != name or not any(one.name == name and one.kind == "method" for one in symbols)
 
 
 def unreported_slip(context: Context, finding: Finding) -> Fix | None:

@@ -83,7 +83,9 @@ def _provides(modules: Modules, module: str, names: set[str]) -> bool:
 
 
 def _renamed(modules: Modules, path: str, wanted: set[str]) -> list[str]:
-    if not (names := wanted - {"default"}):
+    names = wanted - {"default"}
+    # A lone `format` or `config` says nothing about which module it was.
+    if not names or (len(names) == 1 and min(names).isalpha() and min(names).islower()):
         return []
     holding = (one for one in modules.containing(max(names, key=len), "export") if modules.may_import(path, one))
     return [one for one in holding if all(modules.origin(Export(one, n)) == Export(one, n) for n in wanted)]

@@ -14,6 +14,7 @@ from clinic.fixers.typescript.usage import Usage, member_after, usage_of
 from clinic.records import Doubt, Edit, Finding, Fix
 
 INSTANCE, STATIC = "TS2663", "TS2662"
+COMPARISONS = ("===", "!==", "==", "!=", "<", "<=", ">", ">=")
 OWN_THIS = tuple(kind for kind in tree.FUNCTIONS if kind != "arrow_function")
 MEMBERS = (*OWN_THIS, "public_field_definition", "class_static_block")
 
@@ -66,7 +67,12 @@ def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, i
         return False
     accesses = [node for node in tree.find(member, "member_expression") if node.text() == full]
     stores = [node.ancestors()[0] for node in accesses if tree.is_assigned(node)]
-    if any(tree.mentions(store, usage.name) for store in stores):
+    compared = [node.ancestors()[0] for node in accesses if tree.text(node.parent(), "operator") in COMPARISONS]
+    calls = (
+        call for call in tree.find(member, "call_expression") if tree.text(call.field("function"), "object") == full
+    )
+    beside = [*compared, *(call.field("arguments") for call in calls)]
+    if any(tree.mentions(store, usage.name) for store in stores) or any(node.parent() in beside for node in inside):
         return True
     path = usage.findings[0].path
     elsewhere = scopes.declarations(path, context.snapshot.text(path))

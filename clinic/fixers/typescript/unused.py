@@ -10,7 +10,7 @@ from clinic.code import syntax
 from clinic.code.projects import installed, package_name
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
-from clinic.fixers.typescript.modules import Modules, modules_of, stem_of
+from clinic.fixers.typescript.modules import modules_of, stem_of
 from clinic.fixers.typescript.outline import Statement
 from clinic.fixers.typescript.style import is_builtin
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
@@ -106,17 +106,19 @@ def _needed_for_effects(context: Context, path: str, statement: Statement) -> Do
     in_time = staying[: sum(tree.start(one.node) < tree.start(statement.node) for one in staying) + 1]
     if statement.type_only or any(modules.target(path, one.specifier) == module for one in in_time):
         return None
-    if modules.keeps_imports(path):
-        safe = _is_inert(context, path, module)
-    else:  # The compiler drops it already. Still, if nothing else loads the module, someone may think that this does.
-        safe = not (modules.holds(module) and _acts(context, module, plainly=True)) or _is_shared(modules, path, module)
+    # Even where the compiler drops it, someone may think that it runs a module that nothing else loads.
+    safe = _is_inert(context, path, module) if modules.keeps_imports(path) else not is_script(context, path, module)
     note = f"Loading {statement.specifier} may have effects. Write `import {statement.source.text()}`, or remove it."
     return None if safe else Doubt(note, manual=True)
 
 
-def _is_shared(modules: Modules, path: str, module: str) -> bool:
+def is_script(context: Context, path: str, module: str) -> bool:
+    """Whether a project module runs statements when loaded, and no file but this one loads it."""
+    modules = modules_of(context)
+    if not (modules.holds(module) and _acts(context, module, plainly=True)):
+        return False
     others = modules.containing(stem_of(module), "import|export")
-    return any(module in modules.loaded_by(other) for other in others if other != path)
+    return not any(module in modules.loaded_by(other) for other in others if other != path)
 
 
 def _is_inert(context: Context, path: str, module: str) -> bool:

@@ -12,6 +12,8 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BLOCKS = ("statement_block", "switch_case", "switch_default")
 STARTS_A_STATEMENT = re.compile(r"(?!function\b|class\b|async\b)[\w$]")
+# Calls that are made for their result alone.
+PURE = re.compile(r"Math\.\w+|.*\.(trim\w*|to(Lower|Upper)Case|toFixed|toSorted|slice|split|concat|filter)", re.DOTALL)
 FIELDS = ("property_signature", "public_field_definition", "pair", "enum_body", "enum_assignment", "object")
 
 
@@ -47,6 +49,8 @@ def _purpose(context: Context, path: str, declared: scopes.Declaration, *, acts:
     typed = value and (tree.has(value, "satisfies") or declared.owner.field("type"))
     if declared.name.startswith("_") or (value and typed and not acts and tree.find(value, "identifier")):
         return Doubt("It may be there to have its type checked.")
+    if function and _lacks_its_use(declared, function):
+        return Doubt("Its value was probably meant to be used: returned, put in a string, or in place of its source.")
     if declared.owner.field("name") != declared.node:
         reads = [_item(declared.node).field("key") or declared.node]
     else:
@@ -54,6 +58,21 @@ def _purpose(context: Context, path: str, declared: scopes.Declaration, *, acts:
     if not all(syntax.parent_kind(read) == "pair" or _is_field(context, path, read) for read in reads):
         return Doubt("Reading that property may run code.")
     return None
+
+
+def _lacks_its_use(declared: scopes.Declaration, function: SgNode) -> bool:
+    """An unused variable is often the sign of another fault, which removing it would hide."""
+    if any(f"${{{declared.name}" in string.text() for string in tree.find(function, "string")):
+        return True
+    value = declared.owner.field("value")
+    if not value or declared.owner.field("name") != declared.node:
+        return False
+    returned = {part.text() for node in tree.find(function, "return_statement") for part in syntax.parts(node)}
+    inputs = value.field("arguments") or (value if value.kind() == "binary_expression" else None)
+    if any(part.kind() == "identifier" and part.text() in returned for part in syntax.parts(inputs)):
+        return True
+    last = syntax.parts(function.field("body"))[-1:] == [declared.owner.parent()]
+    return bool(PURE.fullmatch(tree.text(value, "function"))) or (last and value.kind() == "binary_expression")
 
 
 def _is_field(context: Context, path: str, name: SgNode) -> bool:
