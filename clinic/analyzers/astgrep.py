@@ -1,6 +1,6 @@
 """ast-grep, over `.clinic/rules/` and the project's own `sgconfig.yml`."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import partial
 
 from clinic import process
@@ -42,6 +42,12 @@ class AstGrep:
         program, book = process.bundled("ast-grep"), project_book(self._workspace, snapshot)
         version = process.run([program, "--version"], self._workspace.root).stdout.decode().strip()
         return f"{version} at {program}, with {len(book.rules)} of the project's rules"
+
+    def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
+        git = self._workspace.project.git
+        hidden = git and (git.root / ".clinic/rules").is_dir() and not project_book(self._workspace, snapshot).files
+        ignored = git and hidden and git.ignores(".clinic/rules/rule.yml")
+        return ["The rules in .clinic/rules did not run, as git ignores them."] if ignored else []
 
     def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
         book = project_book(self._workspace, snapshot)

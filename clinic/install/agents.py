@@ -54,9 +54,7 @@ def plugin(plan: Plan, name: str = claude.GATE_PLUGIN) -> None:
 
 
 def _keep_uncommitted(plan: Plan, git: Git, path: str) -> None:
-    try:
-        git.run("check-ignore", "--quiet", "--no-index", "--", path, env={"GIT_LITERAL_PATHSPECS": "0"})
-    except ClinicError:
+    if not git.ignores(path):
         plan.append(plan.name(git.common_dir / "info" / "exclude"), f"/{path}\n")
 
 

@@ -73,12 +73,7 @@ def _redacted(value: Any) -> Any:
 
 def require_visible(project: Project) -> None:
     """clinic reads no file that git ignores, so a rule there would be promoted and never run."""
-    try:
-        asked = ("check-ignore", "--", f"{RULES}rule.yml")
-        ignored = project.git and project.git.run(*asked, env={"GIT_LITERAL_PATHSPECS": "0"})
-    except ClinicError:
-        return
-    if ignored:
+    if project.git and project.git.ignores(f"{RULES}rule.yml"):
         raise ClinicError(f"git ignores {RULES}, so no rule there would run", "Take .clinic out of .gitignore.")
 
 

@@ -51,6 +51,12 @@ class Git:
         except ClinicError:
             return None
 
+    def ignores(self, path: str) -> bool:
+        try:
+            return bool(self.run("check-ignore", "--", path, env={"GIT_LITERAL_PATHSPECS": "0"}))
+        except ClinicError:
+            return False
+
     def merge_base(self, ref: str, head: str = "HEAD") -> str:
         commit = self.commit(ref)
         if commit is None:

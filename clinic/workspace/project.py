@@ -64,9 +64,5 @@ def open_project(paths: Sequence[str | Path] = ()) -> Project:
 
 def _ignored(git: Git, folder: Path) -> bool:
     """A project inside an ignored folder, such as one under a home folder kept in git, stands on its own."""
-    try:
-        git.run("check-ignore", "--quiet", "--", str(folder), env={"GIT_LITERAL_PATHSPECS": "0"})
-    except ClinicError:
-        return False
     between = (above for above in (folder, *folder.parents) if git.root in above.parents)
-    return any((above / name).is_file() for above in between for name in MARKERS)
+    return any((above / name).is_file() for above in between for name in MARKERS) and git.ignores(str(folder))
