@@ -34,7 +34,7 @@ def ask(repo, answer, **options):
 def unrelated(count):
     """Files whose findings share nothing, and the answer that fixes them."""
     files = {f"src/f{n}.ts": f"export const f = (v: {n}): '{n}' => v;\n" for n in range(count)}
-    return files, knowing(*((f"src/f{n}.ts", "=> v", f"=> (v === {n} ? '{n}' : '{n}')") for n in range(count)))
+    return files, knowing(*((f"src/f{n}.ts", "=> v", "=> `${v}`") for n in range(count)))
 
 
 def test_a_rejected_fix_climbs_with_the_reason_and_is_never_bought_again(project):
