@@ -39,7 +39,7 @@ KINDS = {
 }
 # A value that is a coroutine where the code wants its result; not the other way round.
 COROUTINE = re.compile(r"^[^`]*(`[^`]*` is not supported between [^\n]*)?`(types\.|typing\.)?Coroutine(Type)?\b")
-MOST_BY_SERVER = 150
+FEW, MOST_BY_SERVER = 20, 150
 
 
 class Pyrefly:
@@ -135,7 +135,8 @@ class Pyrefly:
         workspace = self._workspace
         # The command line reads only UTF-8, and takes its arguments for patterns.
         served = {path for path in paths if not snapshot.source(path).is_utf8 or re.search(r"[*?\[\n]", path)}
-        warm = self._servers or (workspace.lasting and (self._has_run or len(paths) < 20))
+        few = len(paths) < FEW and bool(self._servers or workspace.lasting)
+        warm = few or (workspace.lasting and self._has_run and not snapshot.edited)
         self._has_run = True
         if warm and len(paths) <= MOST_BY_SERVER and self._program(unit) == process.bundled("pyrefly"):
             served = set(paths)

@@ -30,7 +30,14 @@ def affected(workspace: Workspace, old: Mapping[str, str], snapshot: Snapshot, l
     if len(changed) > max(200, len(snapshot.files) // 2):
         return {*snapshot.files, *changed}
     before = _earlier(snapshot, {path: old[path] for path in changed if path in old})
-    spreads = {path: _spread(before.get(path), snapshot, language) for path in changed}
+    spreads: dict[str, Spread] = {}
+    for path in sorted(changed):
+        if path not in spreads:
+            spreads[path] = _spread(before.get(path), snapshot, language)
+            if spreads[path] == "anywhere":  # Its importers are reached in any case, and so are theirs.
+                spreads |= dict.fromkeys(
+                    import_graph(workspace, snapshot, language).importers([path]) & changed, "anywhere"
+                )
     seen = {path for path in changed if spreads[path] != "nowhere"}
     spreading = {path for path in changed if spreads[path] == "anywhere"}
     if not (spreading if language == "python" else seen):

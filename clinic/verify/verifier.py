@@ -205,7 +205,9 @@ class Verifier:
         """Whether the finding was there all along, hidden by what the batch repairs."""
         code = trial.snapshot.text(finding.path)[finding.start : finding.end]
         words = set(re.findall(r"\w+", self._start.text(finding.path)))
-        old_code = words.issuperset(re.findall(r"\w+", code))
+        # A fixer may vouch for a module that it imports, where the project relies on it but it is not installed.
+        vouched = finding.kind is Kind.MODULE and all(Kind.MODULE in fix.uncovers for fix in batch.fixes)
+        old_code = vouched or words.issuperset(re.findall(r"\w+", code))
         kinds = {finding.kind, Kind.TYPE} if finding.quiet and finding.path not in batch.paths else {finding.kind}
         return old_code and all(kinds & _uncovers(fix) for fix in batch.fixes)
 

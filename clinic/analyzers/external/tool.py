@@ -127,11 +127,16 @@ class Tool(ABC):
         ]
 
     def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
-        return [
-            f"{self.name} did not run: {config} sets it up, but it is not installed here."
+        unmet = [
+            config
             for config, own in snapshot.derived(self.chosen).items()
             if not (paths.isdisjoint(own) or self.program(snapshot, config) or self.is_required(snapshot, config))
         ]
+        return (
+            [f"{self.name} did not run: {min(unmet, key=len)} sets it up, but it is not installed here."]
+            if unmet
+            else []
+        )
 
     def fingerprint(self, snapshot: Snapshot) -> object:
         return [

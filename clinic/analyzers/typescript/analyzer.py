@@ -150,7 +150,9 @@ class TypeScript:
             checked.findings += [finding for finding in findings if self._is_real(snapshot, finding)]
             return set(held.values())
         except ClinicError as error:
-            checked.faults.append(Fault(self.name, error.message, error.cure, tuple(paths)))
+            where = "" if not config.folder or config.folder in error.message else f"{config.folder}: "
+            way_out = f" Or list {config.folder} under `exclude` in clinic.toml." if config.folder else ""
+            checked.faults.append(Fault(self.name, where + error.message, error.cure + way_out, tuple(paths)))
             return set(paths)
 
     def _is_real(self, snapshot: Snapshot, finding: Finding) -> bool:

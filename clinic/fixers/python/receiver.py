@@ -54,7 +54,9 @@ def _meets(use: SgNode, member: str) -> bool:
 
 def _has_member(context: Context, path: str, holder: SgNode, owner: str, use: SgNode) -> bool:
     snapshot, name = context.snapshot, use.text()
-    if any(one.binder and one.scope == holder for one in scopes.mentions(snapshot.text(path), name)):
+    if any(
+        one.binder not in (None, "import") and one.scope == holder for one in scopes.mentions(snapshot.text(path), name)
+    ):
         return True
     if re.search(rf"\b{owner}\.{name}\b", holder.text()):
         return True
