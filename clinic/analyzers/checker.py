@@ -71,7 +71,7 @@ class Checker:
                     return paths if within is None else paths & within
             return within
 
-        return self._gather(after, reached)
+        return Results() if before.files == after.files else self._gather(after, reached)
 
     def navigator(self, path: str) -> Navigator | None:
         language = language_of(path)

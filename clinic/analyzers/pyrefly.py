@@ -12,7 +12,7 @@ from clinic.analyzers import lsp
 from clinic.analyzers.documents import Sessions
 from clinic.analyzers.external.authority import authorities, is_overruled
 from clinic.analyzers.protocol import Checked, finding_at
-from clinic.analyzers.python.attributes import Attributes
+from clinic.analyzers.python.attributes import may_exist
 from clinic.analyzers.python.imports import judge_missing, uninstalled
 from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
@@ -49,7 +49,6 @@ class Pyrefly:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._servers: Sessions[PyreflyServer] = Sessions(workspace, PYTHON)
-        self._attributes = Attributes()
         self._has_run = False  # For one big check, the command line is quicker than starting a server.
 
     def select(self, snapshot: Snapshot) -> list[str]:
@@ -88,7 +87,7 @@ class Pyrefly:
         doubtful = [finding for finding in findings if finding.kind is Kind.MEMBER and not finding.quiet]
         if not doubtful or _unit_of(snapshot.derived(self._units), findings[0].path).config:
             return findings
-        dynamic = [finding for finding in doubtful if self._attributes.may_exist(snapshot, finding)]
+        dynamic = [finding for finding in doubtful if may_exist(snapshot, finding)]
         return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:

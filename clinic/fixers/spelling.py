@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from os.path import commonprefix
 
 SHORTEST = 4  # Below this, a name is one letter away from too many others.
@@ -46,6 +47,7 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in WORD.findall(name)]
 
 
+@lru_cache(maxsize=65536)
 def gap(written: str, name: str) -> Gap | None:
     """None where the two are the same, or not alike."""
     if written == name:

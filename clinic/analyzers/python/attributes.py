@@ -6,7 +6,8 @@ The rest of the project is the evidence: a misspelt name is one that nothing els
 
 import builtins
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from clinic.languages import PYTHON
 from clinic.records import Finding
@@ -14,45 +15,49 @@ from clinic.workspace.snapshot import Snapshot
 
 MESSAGE = re.compile(r"(?:(?:Object of class|Class) `(?P<owner>\w+)` has no (?:class )?|No )attribute `(?P<name>\w+)`")
 VAGUE = re.compile(r"NoneType|object|bool|FunctionType|MethodType|ModuleType|type|\w*(Mock|property|Descriptor)")
-GENERATED = re.compile(
-    r"\w+_(id|set|ptr)|get_\w+_display|objects|pk|id|DoesNotExist|MultipleObjectsReturned"
-)  # By Django.
+# What Django adds to a model.
+GENERATED = re.compile(r"\w+_(id|set|ptr)|get_\w+_display|objects|pk|id|DoesNotExist|MultipleObjectsReturned")
 
 
-class Attributes:
-    def __init__(self) -> None:
-        self._witnesses: dict[bytes, str] = {}  # Where each pattern last matched, to look there first.
-
-    def may_exist(self, snapshot: Snapshot, finding: Finding) -> bool:
-        said = MESSAGE.match(finding.message)
-        if not said or VAGUE.fullmatch(owner := said["owner"] or "module") or finding.message.count("has no") > 1:
-            return True
-        name, code = said["name"], snapshot.derived(_code)
-        assigned = rf"def {name}\(|\.{name} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{name}[\"']"
-        if owner == "module" or hasattr(builtins, owner):  # Their members are known, but for a patch close by.
-            return self._anywhere(
-                code, name, assigned if owner != "module" else assigned.partition("|")[2], [finding.path]
-            )
-        if self._anywhere(code, name, rf"{assigned}|class {name}\b|\n[ \t]+{name} *[:=]|[\"']{name}[\"']", code):
-            return True
-        if owner.endswith("Mixin"):
-            return "Did you mean" not in finding.message
-        if self._anywhere(code, f"class {owner}:", rf"\nclass {owner}:", code):
-            return False
-        others = (path for path in code if path != finding.path)
-        return bool(GENERATED.fullmatch(name)) or self._anywhere(code, name, rf"\.{name}\b", others)
-
-    def _anywhere(self, code: dict[str, bytes], word: str, pattern: str, paths: Iterable[str]) -> bool:
-        needle, key = word.encode(), pattern.encode()
-        for path in sorted(paths, key=lambda path: path != self._witnesses.get(key)):
-            if needle in code[path] and re.search(key, b"\n" + code[path]):
-                self._witnesses[key] = path
-                return True
+def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
+    said = MESSAGE.match(finding.message)
+    if not said or VAGUE.fullmatch(owner := said["owner"] or "module") or finding.message.count("has no") > 1:
+        return True
+    name, search = said["name"], snapshot.derived(_Search)
+    patched = rf"\.{name} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{name}[\"']"
+    if owner == "module" or hasattr(builtins, owner):  # Their members are known, but for a patch close by.
+        return bool(
+            re.search(patched if owner == "module" else rf"def {name}\(|{patched}", snapshot.text(finding.path))
+        )
+    if search.files(name, rf"def {name}\(|{patched}|class {name}\b|^[ \t]+{name} *[:=]|[\"']{name}[\"']"):
+        return True
+    if owner.endswith("Mixin"):
+        return "Did you mean" not in finding.message
+    if search.files(f"class {owner}:", "^class"):
         return False
+    return bool(GENERATED.fullmatch(name) or search.files(name, rf"\.{name}\b") - {finding.path})
 
 
-def _code(snapshot: Snapshot) -> dict[str, bytes]:
-    return snapshot.read_all(path for path in snapshot.files if path.endswith(PYTHON))
+class _Search:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._code = snapshot.read_all(path for path in snapshot.files if path.endswith(PYTHON))
+        self._found: dict[tuple[str, str], set[str]] = {}
+
+    def files(self, word: str, pattern: str) -> set[str]:
+        """Up to two files with a line that holds the word and matches the pattern."""
+        if (word, pattern) not in self._found:
+            needle, wanted = word.encode(), re.compile(pattern.encode())
+            holders = (item for item in self._code.items() if needle in item[1])
+            paths = (path for path, data in holders if any(map(wanted.search, _lines_with(needle, data))))
+            self._found[word, pattern] = set(islice(paths, 2))
+        return self._found[word, pattern]
+
+
+def _lines_with(needle: bytes, data: bytes) -> Iterator[bytes]:
+    end = 0
+    while (at := data.find(needle, end)) >= 0:
+        end = data.find(b"\n", at) + 1 or len(data)
+        yield data[data.rfind(b"\n", 0, at) + 1 : end]
 
 
 def was_removed(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:

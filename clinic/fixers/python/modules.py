@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from clinic.analyzers.python.roots import Roots, import_roots, project_folders
 from clinic.fixers.protocol import Context
@@ -83,6 +83,7 @@ class Modules:
         self._workspace = context.workspace
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._holding: dict[str, list[Source]] = {}
+        self._defining: dict[str, list[Source]] = {}
         self._loads: dict[str, list[str]] = {}
 
     @property
@@ -95,6 +96,21 @@ class Modules:
             whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
             self._holding[word] = [one for one in self.sources if word in one.text and whole.search(one.text)]
         return self._holding[word]
+
+    def defining(self, name: str) -> list[Source]:
+        """The files with a line that may define the name."""
+        if name not in self._defining:
+            line = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{name}\b", re.MULTILINE)
+            self._defining[name] = [source for source in self.holding(name) if line.search(source.text)]
+        return self._defining[name]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Source]]:
+        """Modules and packages, by the last part of their name."""
+        found: dict[str, list[Source]] = {}
+        for source in self.sources:
+            found.setdefault(posixpath.basename(stem(source.path)), []).append(source)
+        return found
 
     def committed(self, path: str) -> Source | None:
         """The file as the last commit has it."""

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -106,8 +107,11 @@ class Search:
         return max([NEW_MODULES.get(one.module, 0), *since])
 
     def _nearest(self) -> list[Source]:
+        """The files that mention the name are in the order of their paths, so the nearest lie around this one."""
         sources = self._modules.holding(self._name)
-        return sorted(sources, key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
+        at = bisect_left(sources, self._path, key=lambda source: source.path)
+        around = sources[max(at - MOST_VOTERS, 0) : at + MOST_VOTERS]
+        return sorted(around, key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
 
     def _imported(self) -> Iterator[Candidate]:
         voters: dict[Way, dict[str, Import]] = defaultdict(dict)
@@ -147,8 +151,7 @@ class Search:
         return Place.FUNCTION if one.is_local else Place.TOP
 
     def _defined(self) -> Iterator[Candidate]:
-        defining = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{self._name}\b", re.MULTILINE)
-        for source in (source for source in self._nearest() if defining.search(source.text)):
+        for source in self._modules.defining(self._name):
             own = outline(source)  # Beside an import of the name, a definition is only its stand-in.
             definition = all(one.bound != self._name for one in own.imports) and own.definitions.get(self._name)
             if definition and not source.path.rpartition("/")[2].startswith("test_"):
@@ -157,10 +160,8 @@ class Search:
                 if not re.search(r"__name__|__file__|TypeVar\(|ParamSpec\(|get_?[lL]ogger", line):
                     target = Target(source.path, self._name, definition.shape)
                     yield Candidate(source.path, self._name, target, Evidence.DEFINITION)
-        ending = f"/{self._name}"
-        for source in self._modules.sources if self._attributes else ():
-            if f"/{stem(source.path)}".endswith(ending):
-                yield Candidate(source.path, None, Target(source.path, None, "module"), Evidence.DEFINITION)
+        for source in self._modules.by_name.get(self._name, ()) if self._attributes else ():
+            yield Candidate(source.path, None, Target(source.path, None, "module"), Evidence.DEFINITION)
 
     def _usual(self) -> Iterator[Candidate]:
         name, library = self._name, self._modules.library
