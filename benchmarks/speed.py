@@ -127,7 +127,7 @@ def unchanged(bench):
 
 
 def fix(bench):
-    fault = '\n\nprint(fractions.Fraction("1/2"))\n' if bench.python else "\n{\n  const n = 0;\n  n++;\n}\n"
+    fault = '\n\nprint(fractions.Fraction("1/2"))\n' if bench.python else "\n;{\n  const n = 0;\n  n++;\n}\n"
     files = [file for file in sh(bench.root, "git", "ls-files", "*.py", "*.ts").split() if "__init__" not in file]
 
     def break_forty():

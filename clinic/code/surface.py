@@ -29,13 +29,18 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=512)
 def surface(path: str, text: str) -> list[Statement]:
     """The top-level statements, without comments and the bodies of functions that declare what they return."""
-    root = syntax.parse(path, text) if path.endswith(PYTHON + TYPESCRIPT) else None
-    # tree-sitter stumbles over a few newer keywords, such as `in` and `out`, without losing the structure.
-    if root is None or root.find(kind="ERROR", regex=r"[^\w\s]"):
+    if not path.endswith(PYTHON + TYPESCRIPT):
         return [Statement("", text)]
-    python, nodes = path.endswith(PYTHON), root.children()
-    statements = [Statement(_declared(node), shown) for node in nodes if (shown := _visible(node, python))]
-    if python or ".d." in path or not any(node.kind() == "export_statement" for node in nodes):
+    root, python = syntax.parse(path, text), path.endswith(PYTHON)
+    statements, doubtful = [], False
+    for node in root.children():
+        # tree-sitter stumbles over some newer syntax. It keeps the structure around keywords such as `in` and `out`.
+        if node.find(kind="ERROR", regex=r"[^\w\s]"):
+            statements.append(Statement("", node.text()))
+            doubtful = True
+        elif shown := _visible(node, python):
+            statements.append(Statement(_declared(node), shown))
+    if python or doubtful or ".d." in path or not any(node.kind() == "export_statement" for node in root.children()):
         return statements
     return _exported(statements)
 
