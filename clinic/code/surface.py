@@ -29,7 +29,7 @@ class Statement(NamedTuple):
 @lru_cache(maxsize=512)
 def surface(path: str, text: str) -> list[Statement]:
     """The top-level statements, without comments and the bodies of functions that declare what they return."""
-    if not path.endswith(PYTHON + TYPESCRIPT):
+    if not path.endswith(PYTHON + TYPESCRIPT) or syntax.parse(path, text).kind() == "ERROR":
         return [Statement("", text)]
     root, python = syntax.parse(path, text), path.endswith(PYTHON)
     statements, doubtful = [], False
