@@ -64,7 +64,8 @@ def test_between_an_agents_edits_only_imports_are_added(repo):
 def test_many_fixes_take_few_rounds(repo):
     text = "def area(width: Optional[Any]):\n    return os.sep, json.dumps(widht), Path(), width\n"
     report = repo.commit({f"m{n}.py": text for n in range(10)}).json("fix")
-    assert (report["exit"], report["rounds"]) == (0, 2)
+    # The first check; the import that opens each file's block, with the typo; and the imports that join it.
+    assert (report["exit"], report["rounds"]) == (0, 3)
 
 
 def test_old_findings_beside_a_new_one_are_left(repo):
