@@ -91,7 +91,8 @@ def _accept(listener: socket.socket, calls: "SimpleQueue[tuple[Call, Any]]") -> 
 
 
 def _build() -> object:
-    return installation(), stamp(sysconfig.get_path("purelib"))
+    """clinic's own code, and the versions of the packages installed beside it."""
+    return installation(), {name for name in os.listdir(sysconfig.get_path("purelib")) if name.endswith(".dist-info")}
 
 
 def serve(address: Path, listener: socket.socket) -> None:
