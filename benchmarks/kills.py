@@ -18,7 +18,7 @@ from speed_projects import BIN, sh, start_repository
 
 FILES = 40
 OLD, NEW = (
-    f"{head}print(json.dumps(1))\r\n".encode() + b"# caf\xc3\xa9\r\n" * 2000 for head in ("", "import json\r\n\r\n")
+    f"{head}print(json.dumps(1))\r\n".encode() + b"# caf\xc3\xa9\r\n" * 20 for head in ("", "import json\r\n\r\n")
 )
 
 

@@ -32,12 +32,14 @@ def surface(path: str, text: str) -> list[Statement]:
     if not path.endswith(PYTHON + TYPESCRIPT) or syntax.parse(path, text).kind() == "ERROR":
         return [Statement("", text)]
     root, python = syntax.parse(path, text), path.endswith(PYTHON)
-    statements, doubtful = [], False
+    # tree-sitter stumbles over some newer syntax. It keeps the structure around keywords such as `in` and `out`.
+    doubtful = [syntax.span(node)[0] for node in root.find_all(kind="ERROR", regex=r"[^\w\s]")]
+    statements = []
     for node in root.children():
-        # tree-sitter stumbles over some newer syntax. It keeps the structure around keywords such as `in` and `out`.
-        if node.find(kind="ERROR", regex=r"[^\w\s]"):
+        if node.kind() == "comment" and not DIRECTIVE.search(node.text()):
+            continue
+        if any(at in range(*syntax.span(node)) for at in doubtful):
             statements.append(Statement("", node.text()))
-            doubtful = True
         elif shown := _visible(node, python):
             statements.append(Statement(_declared(node), shown))
     if python or doubtful or ".d." in path or not any(node.kind() == "export_statement" for node in root.children()):
