@@ -147,12 +147,14 @@ def _starter_texts() -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def starter_rules(rule: str, message: str) -> list[Rule]:
     """Those that answer a finding. A glance at the text spares parsing most of the others."""
-    found = []
-    for path, text in _starter_texts().items():
-        if rule in text:
-            plain = re.search(r"^  finding-message: (\w[^#\n]*)$", text, re.MULTILINE)
-            found += _starter_file(path) if not plain or re.search(plain[1], message) else []
-    return [one for one in found if one.speaks_to(rule, message)]
+    likely = (path for path, text in _starter_texts().items() if rule in text and re.search(glance(text), message))
+    return [one for path in likely for one in _starter_file(path) if one.speaks_to(rule, message)]
+
+
+def glance(text: str) -> str:
+    """A rule file's `finding-message`, where it is written on one line. Otherwise the pattern that matches all."""
+    found = re.search(r"\n  finding-message: (?:'(.*)'|([\w^][^#\n]*))\n", text)
+    return (found[2] or found[1].replace("''", "'")) if found else ""
 
 
 def all_starter_rules() -> list[Rule]:

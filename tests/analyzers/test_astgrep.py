@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from clinic.rulebook.book import all_starter_rules, glance
 from tests.repo import Repo
 
 BARE = "function f() {\n  if (a) trace(1);\n  pay();\n  for (;;) stop(1);\n}\n"
@@ -119,3 +122,8 @@ def test_staged_rules_come_from_the_index(repo):
     (repo.root / ".clinic/rules/shout.yml").unlink()
     assert [finding["rule"] for finding in repo.json("scan", "--staged")["findings"]] == ["shout"]
     assert repo.json("scan")["exit"] == 0
+
+
+def test_a_glance_at_a_starter_rule_gives_its_finding_message():
+    for rule in all_starter_rules():
+        assert glance(Path(rule.path).read_text("utf-8")) == rule.meta.finding_message, rule.id
