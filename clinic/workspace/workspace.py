@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS, SOURCES
@@ -20,6 +20,7 @@ from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 CODE = SOURCES + SETTINGS
 EMPTY = blob_id(b"")
 
@@ -53,15 +54,17 @@ class Workspace:
         self._empty.forget(self._contents.forget_blobs_on_disk())
         if self.listing.files != self.worktree.files:
             self.worktree = self._empty.sibling(self.listing.files)
-        self._per_run: dict[Callable[[Workspace], Any], Any] = {}
+        self._per_run: dict[object, Any] = {}
+        self._computing: dict[object, threading.Lock] = {}
 
-    def once(self, compute: Callable[["Workspace"], T]) -> T:
-        """`compute(self)`, kept until the next `refresh`."""
-        with self._lock:
-            if compute not in self._per_run:
-                self._per_run[compute] = compute(self)
-            value: T = self._per_run[compute]
-            return value
+    def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
+        """`compute(self, *arguments)`, kept until the next `refresh`."""
+        key = compute, arguments
+        with self._computing.setdefault(key, threading.Lock()):
+            if key not in self._per_run:
+                self._per_run[key] = compute(self, *arguments)
+        value: T = self._per_run[key]
+        return value
 
     @property
     def git(self) -> Git:
