@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -31,10 +31,11 @@ class Server:
         cwd: Path,
         timeout: float,
         answer: Callable[[str, Json], Json] = lambda method, params: None,
+        env: Mapping[str, str] = {},
     ) -> None:
         self.name, self._timeout, self._answer = name, timeout, answer
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        pipe, env = subprocess.PIPE, process.child_environment()
+        pipe, env = subprocess.PIPE, {**process.child_environment(), **env}
         try:
             self._child = subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=self._log)
         except OSError as error:
