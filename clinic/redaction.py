@@ -11,8 +11,10 @@ SECRET_NAME = (
 )
 LITERAL = r"(?!\n\s*\"\"\")\s{0,20}[rbu]?(\"\"\"|[\"'`])((?:\\.|(?!\1)[^\\\n]){4,400})\1"
 # Where a pattern has groups, the last one that matched is the secret.
-PATTERNS = (
+PRIVATE_KEY = (
     ("private key", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----([\s\S]{20,12000}?)(?:-----END|\Z)"),
+)
+TOKENS = (
     ("cloud key", r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35})"),
     (
         "API token",
@@ -23,6 +25,8 @@ PATTERNS = (
     ("API token", r"\b(?:Bearer|Basic) ((?=[^\s'\"]{0,80}[\d=])[\w.~+/=-]{12,})"),
     ("webhook", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"),
     ("password", r"://[^\s:/@'\"]{0,80}:([^\s/'\"]{3,120})@"),
+)
+NAMED = (
     ("password", rf"(?i)[;?&]{SECRET_NAME}=([^\s;&'\"`]{{6,200}})"),
     (
         "password",
@@ -31,8 +35,12 @@ PATTERNS = (
     ("password", rf"(?i)\([\"'][\w-]{{0,40}}{SECRET_NAME}[\"'],{LITERAL}"),
     ("password", rf"(?im)(?:#|//|\*)[^\n]{{0,80}}?{SECRET_NAME} ?[:=] ?((?=\S*\d)(?=\S*[a-z])[^\s'\"`(]{{8,80}})$"),
 )
-HINTS = b"pass pwd secret token credential auth key @ bearer basic xox eyj hooks".split()
-RUNS = bytes(ord("x" if re.match(r"[\w+/?-]", chr(byte)) else " ") for byte in range(256))
+# The patterns are slow, so each set runs only on lines that hold one of its cues. A cue starts with a literal, which
+# makes it quick to find, and is looked for in lower case.
+TOKEN_CUES = ("bearer ", "basic ", "xox", "eyj", "hooks", r"://[^\n@]{4,210}@")  # Any long run is one, too.
+GIVEN = r"""[\w-]{0,20}(?:["']?\]?[\s\w.:|\[\]=!?]{0,70}[=:|?,]\s{0,20}[rbu]?["'`]| ?[:=] ?\S{6})"""
+NAME_CUES = tuple(word + GIVEN for word in ("pass", "pwd", "secret", "token", "credential", "auth", "key"))
+RUNS = bytes(ord("x" if chr(byte).isalnum() or byte in b"_+/?-" else " ") for byte in range(256))
 RANDOM = r"(?<![\w+/-])[\w+/-]{32,}={0,2}"
 PLACEHOLDER = (
     r"(?i)example|your[-_ ]|placeholder|changeme|redacted|dummy|xxxx|\*\*\*|CLINIC_MASKED_|^\W+$|^<.*>$"
@@ -51,24 +59,24 @@ Found = dict[str, str]  # Each sensitive value, with its category.
 
 
 def find_secrets(text: str) -> Found:
-    text = text if "PRIVATE KEY" in text else _suspect_lines(text)
-    found = {value: "random string" for value in re.findall(RANDOM, text) if _random(value)}
-    for category, value in _matches(PATTERNS, text):
-        found |= dict.fromkeys(pieces(value), category)
+    outline = text.encode("ascii", "replace").lower()  # One byte for each character.
+
+    def places(cues: Iterable[str]) -> list[int]:
+        return [match.start() for cue in cues for match in re.finditer(cue.encode(), outline)]
+
+    runs = [match.start() for match in re.finditer(b"x" * 20, outline.translate(RUNS))]
+    long, named = (_lines_with(text, outline, own) for own in (runs + places(TOKEN_CUES), places(NAME_CUES)))
+    found = {value: "random string" for value in re.findall(RANDOM, long) if _random(value)}
+    for patterns, lines in ((PRIVATE_KEY, text * ("PRIVATE KEY" in text)), (TOKENS, long), (NAMED, named)):
+        for category, value in _matches(patterns, lines) if lines else ():
+            found |= dict.fromkeys(pieces(value), category)
     return {value: category for value, category in found.items() if not is_placeholder(value)}
 
 
-def _suspect_lines(text: str) -> str:
-    """The lines that a pattern could match, each with the next. Most files have few, and the patterns are slow."""
-    outline = text.encode("ascii", "replace").lower()  # One byte for each character.
-    runs = outline.translate(RUNS)
-    starts = set()
-    for haystack, needle in [*((outline, hint) for hint in HINTS), (runs, b"x" * 20)]:
-        at = -1
-        while (at := haystack.find(needle, at + 1)) >= 0:
-            starts.add(outline.rfind(b"\n", 0, at) + 1)
-            at = outline.find(b"\n", at) % (len(outline) + 1)
-            starts.add(at + 1)
+def _lines_with(text: str, outline: bytes, places: list[int]) -> str:
+    """The lines that hold the places, each with the next."""
+    starts = {outline.rfind(b"\n", 0, at) + 1 for at in places}
+    starts |= {outline.find(b"\n", at) + 1 for at in starts if outline.find(b"\n", at) >= 0}
     return "\n".join(text[at : outline.find(b"\n", at) % (len(text) + 1)] for at in sorted(starts))
 
 
