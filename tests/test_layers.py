@@ -8,13 +8,11 @@ from tests.tools import CHECKOUT
 LAYERS = """
     __version__ REPOSITORY errors keys languages records source diff process settings capping redaction
     workspace code patch outcome scope rulebook analyzers verify fixers
-    ledger.usage ledger.entries model.config ledger.prices ledger.store model.ladder
-    ledger model report learn session pipeline github agent install doctor cli commands worker __main__
+    ledger model audit report learn session pipeline github agent install doctor cli commands worker __main__
 """.split()  # noqa: SIM905
 
 
 def layer(module):
-    module = module.replace("ledger.catalogue", "ledger.prices")  # Its slow half, loaded only for a new model.
     return LAYERS.index(max((name for name in LAYERS if f"{module}.".startswith(f"{name}.")), key=len))
 
 

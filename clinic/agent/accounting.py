@@ -9,10 +9,10 @@ from typing import NamedTuple
 from clinic.agent.event import Event
 from clinic.agent.memory import Injected, Memory
 from clinic.agent.routing import EFFORTS, TIERS, tier_of
-from clinic.ledger.context import Context, tiers_of
+from clinic.audit.context import Context, tiers_of
+from clinic.audit.logs.protocol import Request, Step
+from clinic.audit.logs.reading import transcript
 from clinic.ledger.entries import Call, Entry, Injection, Turn
-from clinic.ledger.logs.protocol import Request, Step
-from clinic.ledger.logs.reading import transcript
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.ledger.usage import total_usage

@@ -20,10 +20,10 @@ from clinic.errors import ClinicError
 from clinic.fixers.lane import LocalLane
 from clinic.ledger.entries import Run
 from clinic.ledger.store import Ledger
-from clinic.model.comparison import Comparison
 from clinic.model.gateway import Gateway
-from clinic.model.ladder import Rung, parse_rung
+from clinic.model.rungs import Rung, parse_rung
 from clinic.model.trials import Case, finding_cases, run_trials, task_case
+from clinic.report.ab import Comparison
 from clinic.report.progress import progress
 from clinic.session import open_session
 from clinic.verify.repair import Repair

@@ -14,12 +14,12 @@ import gc
 import sys
 from contextlib import ExitStack
 
+from clinic.audit.logs.reading import find_logs
+from clinic.audit.shadow import ASSUMPTIONS, Shadow
+from clinic.audit.spend import Audit, Watcher
 from clinic.errors import ClinicError
-from clinic.ledger.audit import Audit, Watcher
 from clinic.ledger.files import STDIN
-from clinic.ledger.logs.reading import find_logs
 from clinic.ledger.prices import Prices
-from clinic.ledger.shadow import ASSUMPTIONS, Shadow
 from clinic.report import audit as report
 from clinic.report.progress import progress
 from clinic.report.words import counted, printable
@@ -37,16 +37,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    prices = Prices()
     if options.refresh_prices:
-        from clinic.ledger.catalogue import refresh
-
-        refresh(Prices().settings.url)
-        print(f"Prices: {Prices().source}", file=sys.stderr)
+        prices.refresh()
+        print(f"Prices: {prices.source}", file=sys.stderr)
         if not options.logs:
             return 0
     if not options.logs and sys.stdin.isatty():
         raise ClinicError("audit needs a log", "Try `clinic audit ~/.claude/projects` or `~/.codex/sessions`.")
-    prices = Prices()
     shadow = Shadow(prices, options.policy or list(ASSUMPTIONS)) if options.shadow or options.policy else None
     explained = report.Explained(prices) if options.explain else None
     with progress() as step, ExitStack() as stack:

@@ -19,8 +19,9 @@ from clinic.ledger.entries import Entry
 from clinic.ledger.files import files_in, opened
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import History, Ledger, merge
-from clinic.report import history, history_csv, history_text
-from clinic.report.history_tables import notes
+from clinic.report.ledger import csv, text
+from clinic.report.ledger.data import Data, as_data
+from clinic.report.ledger.tables import notes
 from clinic.report.words import printable
 from clinic.workspace.project import MARKERS, open_project, user_cache
 
@@ -45,15 +46,15 @@ def run(options: argparse.Namespace) -> int:
         raise ClinicError(f"--html would write over {options.html}", "Give it a name that ends in .html.")
     whole = _read(options.ledgers)
     period = _period(whole.entries, options)
-    data = history.as_data(period, whole, Prices())
+    data = as_data(period, whole, Prices())
     if options.html is not None or options.format == "html":
         _page(data, options.html)
     elif options.format == "csv":
-        sys.stdout.write(history_csv.render(period.entries, data["prices"]))
+        sys.stdout.write(csv.render(period.entries, data["prices"]))
         for note in notes(data):
             print(f"clinic: {printable(note)}", file=sys.stderr)
     else:
-        sys.stdout.write(json.dumps(data, indent=2) + "\n" if options.format == "json" else history_text.render(data))
+        sys.stdout.write(json.dumps(data, indent=2) + "\n" if options.format == "json" else text.render(data))
     return 0
 
 
@@ -88,8 +89,8 @@ def _period(entries: list[Entry], options: argparse.Namespace) -> periods.Period
     return periods.last_run(entries) if options.session is None else periods.session(entries, options.session)
 
 
-def _page(data: history.Data, name: str | None) -> None:
-    from clinic.report.history_html import render
+def _page(data: Data, name: str | None) -> None:
+    from clinic.report.ledger.html import render
 
     if not name and not sys.stdout.isatty():
         sys.stdout.write(render(data) + "\n")

@@ -13,9 +13,9 @@ from clinic.doctor.checks import Line
 from clinic.ledger.store import Ledger
 from clinic.model.config import Provider, providers
 from clinic.model.gateway import Gateway
-from clinic.model.ladder import Rung
 from clinic.model.reply import INSTRUCTIONS, SCHEMA
 from clinic.model.request import Answer, Request
+from clinic.model.rungs import Rung
 from clinic.report.words import counted, money, shortened
 from clinic.settings import user_config_path
 from clinic.workspace.project import Project

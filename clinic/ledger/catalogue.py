@@ -13,9 +13,8 @@ from genai_prices.data_snapshot import DataSnapshot, get_snapshot
 from genai_prices.types import ModelInfo, ModelPrice, StartDateConstraint, TieredPrices
 
 from clinic.errors import ClinicError
-from clinic.ledger.prices import Card, Rates, Tiers, price_folder, save
+from clinic.ledger.rates import Card, Rates, Tiers
 
-REFRESHED = "refreshed.pickle"
 CONTEXTS: dict[str, dict[str, str]] = {"batch": {"processing": "batch"}, "fast": {"speed": "fast"}}
 FAMILY = re.compile(r"^(?=(haiku|sonnet|opus|fable|mythos)-\d)")
 
@@ -66,9 +65,10 @@ def _rates(prices: ModelPrice, above: int) -> Rates:
     return [fresh, rate("output_mtok"), *cached, rate("web_searches_kcount"), rate("requests_kcount")]
 
 
-def load(folder: Path) -> Catalogue:
-    if (path := folder / REFRESHED).is_file():
-        return _refreshed(path, path.stat().st_mtime)
+def load(fetched: Path) -> Catalogue:
+    """From a file that holds what `fetch` gave, if there is one."""
+    if fetched.is_file():
+        return _refreshed(fetched, fetched.stat().st_mtime)
     installed = date.fromtimestamp(os.path.getmtime(genai_prices.__file__))
     return Catalogue(get_snapshot(), f"genai-prices {genai_prices.__version__}, installed {installed}")
 
@@ -79,8 +79,7 @@ def _refreshed(path: Path, saved: float) -> Catalogue:
     return Catalogue(snapshot, f"genai-prices, refreshed {date.fromtimestamp(saved)}")
 
 
-def refresh(url: str) -> None:
-    """Fetch today's prices and keep them for every later run."""
+def fetch(url: str) -> bytes:
     updater = genai_prices.UpdatePrices(url=url) if url else genai_prices.UpdatePrices()
     try:
         snapshot = updater.fetch()
@@ -89,5 +88,4 @@ def refresh(url: str) -> None:
         cure = "Check the connection, or upgrade genai-prices. The prices that clinic had still stand."
         raise ClinicError(f"prices could not be refreshed from {updater.url}: {reason}", cure) from None
     assert snapshot
-    save(price_folder() / REFRESHED, pickle.dumps(snapshot.providers))
-    (price_folder() / "cards.json").unlink(missing_ok=True)
+    return pickle.dumps(snapshot.providers)

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from clinic.ledger.entries import Call, Turn
 from clinic.ledger.prices import Prices
-from clinic.ledger.tiers import tier
 
 FAILURES = 3  # Before a rung counts as failing, if they are also two thirds of its tries.
 DEARER = 4  # Times the cheap model's price.
@@ -22,8 +21,7 @@ class Misroute(NamedTuple):
     cost: float | None  # What the mistake cost, where that can be told.
 
 
-def call_misroutes(calls: Iterable[Call], prices: Prices) -> Iterator[Misroute]:
-    cheap, top = tier("cheap", prices), tier("top", prices)
+def call_misroutes(calls: Iterable[Call], prices: Prices, cheap: str, top: str) -> Iterator[Misroute]:
     groups = defaultdict(list)
     for call in calls:
         # An outage or a rate limit says nothing about the rung.

@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from clinic import __version__
+from clinic.ledger.rates import Card, Tiers, charge
 from clinic.ledger.usage import Usage
 from clinic.settings import user_section
 from clinic.workspace.files import locked, replace
 from clinic.workspace.project import user_cache
 
-# Dollars for one of each class in `Usage`, then for the request itself.
-Rates = list[float]
-# Each tier starts above a prompt size and each period on a day. Both are in falling order.
-Tiers = list[tuple[int, Rates]]
-Card = list[tuple[str, Tiers]]
+CARDS, REFRESHED = "cards.json", "refreshed.pickle"
+MOST_CARDS = 500  # A log full of made-up models must not slow every later run.
 
 
 @dataclass(frozen=True)
@@ -55,9 +53,9 @@ class Prices:
         self._own = {model.lower(): price.card() for model, price in self.settings.models.items()}
         self._cards: dict[tuple[str, str, str], Card] = {}
         self._stored: dict[str, Any] = {"source": "", "cards": {}}
-        self._folder = price_folder()
+        self._folder = _folder()
         with suppress(OSError, ValueError):
-            self._stored = json.loads((self._folder / "cards.json").read_bytes())
+            self._stored = json.loads((self._folder / CARDS).read_bytes())
 
     def cost(self, usage: Usage, model: str, provider: str = "", day: str = "", variant: str = "") -> float | None:
         """Dollars for one request, or None where the model has no known price.
@@ -86,41 +84,37 @@ class Prices:
         own = f"; your own for {', '.join(self.settings.models)}" if self._own else ""
         return f"{self._stored['source']}{own}"
 
+    def refresh(self) -> None:
+        """Fetch today's prices, and keep them for every later run."""
+        from clinic.ledger import catalogue
+
+        self._save(REFRESHED, catalogue.fetch(self.settings.url))
+        (self._folder / CARDS).unlink(missing_ok=True)
+        self._cards, self._stored = {}, {"source": "", "cards": {}}
+
     def _published(self, model: str, provider: str, variant: str) -> Card:
         key = f"{provider} {variant} {model}"
         if key not in self._stored["cards"]:
             from clinic.ledger import catalogue
 
-            published = catalogue.load(self._folder)
+            published = catalogue.load(self._folder / REFRESHED)
             self._stored["source"] = published.source
             self._stored["cards"][key] = published.card(model, provider, variant)
-            if len(self._stored["cards"]) <= 500:  # A log full of made-up models must not slow every later run.
+            if len(self._stored["cards"]) <= MOST_CARDS:
                 with suppress(OSError):
-                    save(self._folder / "cards.json", json.dumps(self._stored).encode())
+                    self._save(CARDS, json.dumps(self._stored).encode())
         card: Card = self._stored["cards"][key]
         return card
 
-
-def rates_for(tiers: Tiers, usage: Usage) -> Rates:
-    return tiers[0][1] if len(tiers) == 1 else next(rates for above, rates in tiers if usage.prompt > above)
-
-
-def charge(tiers: Tiers, usage: Usage) -> float:
-    fresh, output, read, write, hour, searches = usage
-    rate = rates_for(tiers, usage)
-    cached = read * rate[2] + write * rate[3] + hour * rate[4]
-    return fresh * rate[0] + output * rate[1] + cached + searches * rate[5] + rate[6]
+    def _save(self, name: str, data: bytes) -> None:
+        with locked(self._folder / "lock"):
+            replace(self._folder / name, data)
 
 
-def price_folder() -> Path:
+def _folder() -> Path:
     """Named for the installed release of genai-prices, so that an upgrade starts afresh."""
     spec = find_spec("genai_prices")
     assert spec and spec.origin
     package = Path(spec.origin).parent
     release = max((path.stem for path in package.parent.glob("genai_prices-*.dist-info")), default="genai_prices")
     return user_cache() / "prices" / f"{__version__}-{release}"
-
-
-def save(path: Path, data: bytes) -> None:
-    with locked(path.with_name("lock")):
-        replace(path, data)

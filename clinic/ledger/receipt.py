@@ -12,6 +12,7 @@ from clinic.outcome import Outcome
 
 if TYPE_CHECKING:
     from clinic.ledger.entries import Call, Credit
+    from clinic.ledger.prices import Prices
 
 
 class Spend(NamedTuple):
@@ -74,18 +75,13 @@ class Receipt:
         return self.baseline - self.spent
 
 
-def make_receipt(outcome: Outcome, calls: Sequence[Call] = ()) -> Receipt:
-    if not outcome.items and not calls:
-        return Receipt()
+def make_receipt(outcome: Outcome, calls: Sequence[Call], prices: Prices, top: str) -> Receipt:
+    """`top` is the model of the baseline."""
     from clinic.ledger.credits import earned
-    from clinic.ledger.prices import Prices
-    from clinic.ledger.tiers import tier
 
-    prices = Prices()
-    top = tier("top", prices)
     credits, repeated = earned(outcome, prices, top)
-    fixes = [item.applied.fix if item.applied else None for item in outcome.items if not item.left]
-    lanes = Counter(fix.lane if fix else "local" for fix in fixes)
+    fixes = [item.applied.fix for item in outcome.items if item.applied]
+    lanes = Counter(fix.lane for fix in fixes)
     by_model = defaultdict(list)
     for call in calls:
         by_model[call.model].append(call)
@@ -93,7 +89,7 @@ def make_receipt(outcome: Outcome, calls: Sequence[Call] = ()) -> Receipt:
         written=bool(outcome.written) or outcome.unstaged,
         local=lanes["local"] + lanes["rule"],
         by_rules=lanes["rule"],
-        native=sum(fix.native for fix in fixes if fix),
+        native=sum(fix.native for fix in fixes),
         by_model=lanes["model"],
         repeated=repeated,
         left=len(outcome.items) - len(fixes),

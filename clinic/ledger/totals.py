@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from clinic.ledger.entries import Call, Credit, Entry, Injection, Rejection, Turn
 from clinic.ledger.periods import local_day
-from clinic.ledger.prices import Prices, charge
+from clinic.ledger.prices import Prices
+from clinic.ledger.rates import charge
 from clinic.ledger.usage import Usage, total_usage
 
 

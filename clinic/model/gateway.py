@@ -13,15 +13,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from clinic.errors import ClinicError
 from clinic.ledger.entries import Call
-from clinic.ledger.prices import Prices, save
+from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.ledger.usage import Usage
 from clinic.model import account
 from clinic.model.config import ModelConfig, model_config
 from clinic.model.guard import Guard, Masked, Withheld
-from clinic.model.ladder import CHEAP_AGAIN, Ladder, Rung
+from clinic.model.ladder import Ladder
 from clinic.model.request import Answer, Request, json_in
+from clinic.model.rungs import CHEAP_AGAIN, Rung
 from clinic.redaction import redact
+from clinic.workspace import files
 from clinic.workspace.project import Project
 
 if TYPE_CHECKING:
@@ -189,7 +191,10 @@ class Gateway:
             self.budget.settle(ticket, spent)
         starved = answer.status == "truncated" and max_tokens < MAX_TOKENS.get(rung.effort, MOST_TOKENS)
         if answer.replied and not starved:
-            save(self._path(request), json.dumps({"status": response.status, "text": response.text}).encode())
+            with files.locked(self._replies / "lock"):
+                files.replace(
+                    self._path(request), json.dumps({"status": response.status, "text": response.text}).encode()
+                )
         return replace(answer, call=call), 0 if self._dropped(rung, body, answer) else response.retry_after
 
     async def _admit(self, request: Request, masked: Masked) -> tuple[int, float, int] | Answer:

@@ -9,10 +9,11 @@ from clinic.ledger.store import Ledger
 from clinic.model.gateway import Gateway
 from clinic.model.groups import askable, first_wave, groups
 from clinic.model.guard import Withheld
-from clinic.model.ladder import MID, difficulty
+from clinic.model.ladder import difficulty
 from clinic.model.packet import LARGEST, Packet, build_packet, without_foreign_values
 from clinic.model.reply import DECLINED, BadReply, answered_part, fixes_in, request_for
 from clinic.model.request import Answer, Request
+from clinic.model.rungs import MID
 from clinic.records import Finding, Fix, Rejected
 from clinic.verify.repair import Repair
 from clinic.workspace.project import Project

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from clinic.model.ladder import Rung, difficulty
+from clinic.model.ladder import difficulty
 from clinic.model.packet import GAP, Packet
 from clinic.model.request import Answer, Request
+from clinic.model.rungs import Rung
 from clinic.records import Edit, Finding, Fix
 from clinic.settings import Settings
 from clinic.source import trimmed

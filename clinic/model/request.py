@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from clinic.ledger.entries import Call
-from clinic.model.ladder import Rung
+from clinic.model.rungs import Rung
 
 TYPES: dict[str, Any] = {"object": dict, "array": list, "string": str, "boolean": bool, "integer": int}
 

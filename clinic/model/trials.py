@@ -11,11 +11,11 @@ from clinic.fixers.lane import LocalLane
 from clinic.ledger.entries import Call
 from clinic.model.gateway import Gateway
 from clinic.model.groups import MOST, in_order, is_private
-from clinic.model.ladder import Rung
 from clinic.model.lane import open_findings
 from clinic.model.packet import LARGEST, Packet, build_packet
 from clinic.model.reply import FORMAT, SCHEMA, BadReply, edits_in, request_for
 from clinic.model.request import Answer, Request
+from clinic.model.rungs import Rung
 from clinic.patch import patch
 from clinic.records import Fix
 from clinic.redaction import redact

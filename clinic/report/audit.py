@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from clinic.ledger.audit import LARGE, NOT_WORTH, UNLOGGED, Audit, Sum
-from clinic.ledger.context import OFTEN, tiers_of
-from clinic.ledger.logs.protocol import Request
-from clinic.ledger.logs.reading import Log
-from clinic.ledger.prices import Prices, charge
-from clinic.ledger.shadow import ASSUMPTIONS, Shadow
+from clinic.audit.context import OFTEN, tiers_of
+from clinic.audit.logs.protocol import Request
+from clinic.audit.logs.reading import Log
+from clinic.audit.shadow import ASSUMPTIONS, Shadow
+from clinic.audit.spend import LARGE, NOT_WORTH, UNLOGGED, Audit, Sum
+from clinic.ledger.prices import Prices
+from clinic.ledger.rates import charge
 from clinic.ledger.store import summarise
 from clinic.report.terminal import Paint, table
 from clinic.report.words import counted, dollars, money, priced, printable, shortened, token_counts

@@ -60,4 +60,10 @@ class Report:
 
 def make_report(outcome: Outcome, calls: Sequence[Call] = (), advice: Mapping[str, Advice] = {}) -> Report:
     """Make it before `record_run`, after which the run's own fixes count as already credited."""
-    return Report(outcome, make_receipt(outcome, calls), advice)
+    if not outcome.items and not calls:  # A clean run loads no prices.
+        return Report(outcome, Receipt(), advice)
+    from clinic.ledger.prices import Prices
+    from clinic.model.rungs import tier
+
+    prices = Prices()
+    return Report(outcome, make_receipt(outcome, calls, prices, tier("top", prices)), advice)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from clinic.ledger.entries import Call, Credit, Run
-from clinic.ledger.receipt import make_receipt, record_run
+from clinic.ledger.receipt import record_run
 from clinic.ledger.store import Ledger
 from clinic.records import Edit
 from clinic.report.formats import FORMATS, render
@@ -17,6 +17,10 @@ from tests.report.outcomes import Scene
 TEXT = "one, two\n" + "#" * 39_991  # 10,000 tokens, which is $0.04 of Opus.
 
 
+def receipt_of(outcome):
+    return make_report(outcome).receipt
+
+
 def scene_with(tmp_path, *names, **fix):
     scene = Scene(tmp_path, {"a.py": TEXT})
     for name in names:
@@ -25,31 +29,31 @@ def scene_with(tmp_path, *names, **fix):
 
 
 def test_the_baseline_is_one_call_for_each_file(tmp_path):
-    one, two = (make_receipt(scene_with(tmp_path, *names).outcome()) for names in (["one"], ["one", "two"]))
+    one, two = (receipt_of(scene_with(tmp_path, *names).outcome()) for names in (["one"], ["one", "two"]))
     assert 0.04 < one.baseline < two.baseline < 0.042
     assert (two.baseline_files, two.baseline_model, two.net) == (1, "claude-opus-5-6", two.baseline)
 
 
 def test_the_baseline_follows_the_users_top_rung(tmp_path):
     configure('[model]\ntop = "claude-sonnet-5-6@high"\n')
-    assert make_receipt(scene_with(tmp_path, "one").outcome()).baseline == pytest.approx(0.0205, abs=0.0003)
+    assert receipt_of(scene_with(tmp_path, "one").outcome()).baseline == pytest.approx(0.0205, abs=0.0003)
 
 
 @pytest.mark.parametrize("fix", [{"native": True}, {"follow_up": True}])
 def test_native_fixes_and_follow_ups_earn_nothing(tmp_path, fix):
-    receipt = make_receipt(scene_with(tmp_path, "one", **fix).outcome())
+    receipt = receipt_of(scene_with(tmp_path, "one", **fix).outcome())
     assert (receipt.local, receipt.baseline, receipt.baseline_files) == (1, 0, 0)
 
 
 def test_a_fix_earns_once_and_only_when_written(tmp_path):
     scene = scene_with(tmp_path, "one")
     ledger, offered, written = Ledger(scene.project), scene.outcome(write=False), scene.outcome()
-    record_run(offered, make_receipt(offered))
+    record_run(offered, receipt_of(offered))
     assert not ledger.path.exists()
-    first, racing = make_receipt(written), make_receipt(written)
+    first, racing = receipt_of(written), receipt_of(written)
     record_run(written, first)
     record_run(written, racing)
-    again = make_receipt(written)
+    again = receipt_of(written)
     assert (again.baseline, again.repeated, again.local) == (0, 1, 1)
     assert [credit.baseline for credit in ledger.read(Credit)] == [first.baseline]
     assert len(ledger.read(Run)) == 2
@@ -89,7 +93,7 @@ def test_money_really_wasted_is_negative_in_every_report(repo):
 def test_an_edit_that_cures_other_files_earns_only_for_its_own(tmp_path):
     scene = Scene(tmp_path, {"lib.py": "x = 1\n", "a.py": TEXT, "b.py": TEXT})
     scene.fixed([scene.finding(path, "one") for path in ("a.py", "b.py")], scene.edit("lib.py", "x", "one"))
-    receipt = make_receipt(scene.outcome())
+    receipt = receipt_of(scene.outcome())
     assert (receipt.local, receipt.baseline_files) == (2, 1) and 0 < receipt.baseline < 0.002
 
 

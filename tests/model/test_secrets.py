@@ -8,7 +8,7 @@ import pytest
 from clinic.errors import ClinicError
 from clinic.model.config import ModelConfig
 from clinic.model.guard import Guard, Withheld
-from clinic.model.ladder import parse_rung
+from clinic.model.rungs import parse_rung
 from clinic.redaction import redact
 from tests.model.lanes import CHEAP_ONLY, PYTHON, configure, run_lane
 from tests.model_server import SCANNER_CACHE, ModelServer, edits, knowing

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from clinic.audit.buckets import CATEGORIES, Bucket, Why
+from clinic.audit.context import Reads, Reread
+from clinic.audit.logs.effort_router import EffortRouter
+from clinic.audit.logs.protocol import Request
+from clinic.audit.logs.reading import CURE, Log
+from clinic.audit.unlogged import Sessions
 from clinic.errors import ClinicError
-from clinic.ledger.buckets import CATEGORIES, Bucket, Why
-from clinic.ledger.context import Reads, Reread
-from clinic.ledger.logs.effort_router import EffortRouter
-from clinic.ledger.logs.protocol import Request
-from clinic.ledger.logs.reading import CURE, Log
-from clinic.ledger.prices import Prices, Rates, Tiers, charge
-from clinic.ledger.tiers import tier
-from clinic.ledger.unlogged import Sessions
+from clinic.ledger.prices import Prices
+from clinic.ledger.rates import Rates, Tiers, charge
 from clinic.ledger.usage import Usage, total_usage
+from clinic.model.rungs import tier
 
 NOT_WORTH, LARGE = 0.15, 0.40  # Shares of the spend that is eliminable.
 BATCH = 500

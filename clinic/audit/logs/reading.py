@@ -11,15 +11,15 @@ from typing import Any
 
 import msgspec
 
+from clinic.audit.logs.api import Api, BareUsage
+from clinic.audit.logs.claude import ClaudeCode
+from clinic.audit.logs.codex import Codex
+from clinic.audit.logs.effort_router import EffortRouter
+from clinic.audit.logs.protocol import Reader, Request
+from clinic.audit.logs.token_clinic import TokenClinic
+from clinic.audit.logs.tokenwise import TokenWise
 from clinic.errors import ClinicError
 from clinic.ledger.files import STDIN, files_in, opened
-from clinic.ledger.logs.api import Api, BareUsage
-from clinic.ledger.logs.claude import ClaudeCode
-from clinic.ledger.logs.codex import Codex
-from clinic.ledger.logs.effort_router import EffortRouter
-from clinic.ledger.logs.protocol import Reader, Request
-from clinic.ledger.logs.token_clinic import TokenClinic
-from clinic.ledger.logs.tokenwise import TokenWise
 
 # The first to recognise a line reads it.
 READERS: tuple[type[Reader], ...] = (TokenClinic, TokenWise, EffortRouter, Codex, ClaudeCode, Api, BareUsage)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import jinja2
 
-from clinic.report.history import LANES, Data
-from clinic.report.history_tables import LANE_NAMES, direction, headline, notes, tables
+from clinic.report.ledger.data import LANES, Data
+from clinic.report.ledger.tables import LANE_NAMES, direction, headline, notes, tables
 from clinic.report.words import counted, money, printable
 
 WIDTH, HEIGHT = 900, 170  # Of a chart's plot.
@@ -42,7 +42,7 @@ def render(data: Data) -> str:
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    return pages.get_template("history.html").render(
+    return pages.get_template("ledger.html").render(
         data=data,
         runs=counted(data["runs"], "run"),
         headline=headline(data),

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from clinic.ledger.buckets import labelled
-from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
+from clinic.audit.buckets import labelled
+from clinic.audit.logs.protocol import Count, Moment, Reader, Request, iso
 from clinic.ledger.usage import Usage, usage_of
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from clinic.ledger.logs.protocol import OwnCount
+from clinic.audit.logs.protocol import OwnCount
 from clinic.ledger.usage import Usage, total_usage
 
 ByModel = dict[str, Usage]

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
-from clinic.ledger.logs.api import ApiUsage
-from clinic.ledger.logs.conversation import WORDS, Conversation
-from clinic.ledger.logs.protocol import Action, Count, OwnCount, Reader, Request, Result
+from clinic.audit.logs.api import ApiUsage
+from clinic.audit.logs.conversation import WORDS, Conversation
+from clinic.audit.logs.protocol import Action, Count, OwnCount, Reader, Request, Result
 from clinic.ledger.usage import Usage
 
 EMPTY = Raw(b"{}")

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from clinic.audit.buckets import guess
+from clinic.audit.context import Context, tiers_of
+from clinic.audit.logs.protocol import Request, Step
+from clinic.audit.logs.reading import Log
 from clinic.capping import cap
-from clinic.ledger.buckets import guess
-from clinic.ledger.context import Context, tiers_of
-from clinic.ledger.logs.protocol import Request, Step
-from clinic.ledger.logs.reading import Log
-from clinic.ledger.prices import Prices, Tiers, charge, rates_for
-from clinic.ledger.tiers import tier
+from clinic.ledger.prices import Prices
+from clinic.ledger.rates import Tiers, charge, rates_for
 from clinic.ledger.usage import Usage, estimate_tokens
+from clinic.model.rungs import tier
 
 # In tokens.
 STANDING = {"gate": 45, "model": 240, "effort": 185}  # What a policy tells the agent once in a conversation.

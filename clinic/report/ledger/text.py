@@ -2,8 +2,8 @@
 
 import textwrap
 
-from clinic.report.history import Data
-from clinic.report.history_tables import direction, headline, notes, tables
+from clinic.report.ledger.data import Data
+from clinic.report.ledger.tables import direction, headline, notes, tables
 from clinic.report.terminal import Paint, columns, table
 from clinic.report.words import counted, money, printable, shortened
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from clinic.ledger.buckets import guess
-from clinic.ledger.logs.diagnostics import diagnostics
+from clinic.audit.buckets import guess
+from clinic.audit.logs.diagnostics import diagnostics
 from tests import tools
-from tests.ledger.transcripts import Transcript, bash, edit, read
+from tests.audit.transcripts import Transcript, bash, edit, read
 
 SAMPLES = Path(__file__).parent / "samples"
 # Calls, dollars worked out from the published rates, and calls by bucket.

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from clinic.ledger.logs.protocol import Request, Step
-from clinic.ledger.prices import Prices, Tiers, rates_for
+from clinic.audit.logs.protocol import Request, Step
+from clinic.ledger.prices import Prices
+from clinic.ledger.rates import Tiers, rates_for
 from clinic.ledger.usage import estimate_tokens
 
 OFTEN = 3

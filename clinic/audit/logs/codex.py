@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from clinic.ledger.logs.conversation import Conversation
-from clinic.ledger.logs.protocol import Action, Count, Reader, Request, Result, Step
+from clinic.audit.logs.conversation import Conversation
+from clinic.audit.logs.protocol import Action, Count, Reader, Request, Result, Step
 from clinic.ledger.usage import Usage
 
 PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULTILINE)

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from clinic.ledger.buckets import UNKNOWN, Why, keyword
-from clinic.ledger.logs.protocol import Count, Moment, Reader, Request, iso
+from clinic.audit.buckets import UNKNOWN, Why, keyword
+from clinic.audit.logs.protocol import Count, Moment, Reader, Request, iso
 from clinic.ledger.usage import Usage
 
 LOW = Why("routable", "effort-router gave it the low tier", estimated=True)

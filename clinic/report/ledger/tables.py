@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from clinic.report.history import Data
+from clinic.report.ledger.data import Data
 from clinic.report.words import counted, money, priced
 
 Column = tuple[str, Callable[[Data], str]]

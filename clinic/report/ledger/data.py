@@ -9,8 +9,8 @@ from clinic.ledger.misroutes import call_misroutes, turn_misroutes
 from clinic.ledger.periods import Period, local_day
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import History
-from clinic.ledger.tiers import tier
 from clinic.ledger.totals import BREAKDOWNS, Totals, escalations, grouped, refusal, total, trend, work
+from clinic.model.rungs import tier
 from clinic.report.words import dollars, token_counts
 
 Data = dict[str, Any]
@@ -24,7 +24,8 @@ def as_data(period: Period, whole: History, prices: Prices) -> Data:
     unit, series = trend(entries)
     refusals = Counter(filter(None, map(refusal, entries)))
     failures = Counter((call.model, call.status) for call in calls if call.status != "ok")
-    misroutes = [*call_misroutes(calls, prices), *turn_misroutes(covered.of(Turn))]
+    cheap, top = tier("cheap", prices), tier("top", prices)
+    misroutes = [*call_misroutes(calls, prices, cheap, top), *turn_misroutes(covered.of(Turn))]
     sources = [run.prices for run in reversed(runs) if run.prices]
     return {
         "version": "1",
@@ -45,7 +46,7 @@ def as_data(period: Period, whole: History, prices: Prices) -> Data:
             for misroute in sorted(misroutes, key=lambda misroute: -(misroute.cost or 0))
         ],
         "trend": {"unit": unit, "points": [{"name": name, **_totals(sums)} for name, sums in series.items()]},
-        "agent": _agent(covered, prices),
+        "agent": _agent(covered, prices, top),
         "unreadable": whole.unreadable,
         "newer": whole.newer,
         "prices": sources[0] if sources else prices.source,
@@ -67,11 +68,10 @@ def _rows(groups: dict[str, Totals], breakdown: str) -> list[Data]:
     return rows[::-1] if breakdown in ("day", "session") else sorted(rows, key=lambda r: -r["spent"] - r["baseline"])
 
 
-def _agent(covered: History, prices: Prices) -> Data | None:
+def _agent(covered: History, prices: Prices, top: str) -> Data | None:
     turns, injections = covered.of(Turn), covered.of(Injection)
     if not turns and not injections:
         return None
-    top = tier("top", prices)
 
     def figures(some: Sequence[Turn]) -> Data:
         done = work(some, prices, top)

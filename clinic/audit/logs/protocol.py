@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from clinic.ledger.buckets import Why
+from clinic.audit.buckets import Why
 from clinic.ledger.usage import Usage
 
 Count = Annotated[int, Meta(ge=0, le=10**12)]

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from clinic.ledger.buckets import Why
-from clinic.ledger.logs.diagnostics import Diagnostic, diagnostics, rooted
-from clinic.ledger.logs.protocol import Action, Result, Step
+from clinic.audit.buckets import Why
+from clinic.audit.logs.diagnostics import Diagnostic, diagnostics, rooted
+from clinic.audit.logs.protocol import Action, Result, Step
 
 LOCAL_FIX = Why("eliminable", "it only answered findings of a kind that the local lane fixes")
 MODEL_FIX = Why("routable", "it only answered findings that the model lane takes")

@@ -1,0 +1,1 @@
+"""`clinic audit`: what other tools spent on models, read from their logs."""

@@ -1,0 +1,1 @@
+from tests.ledger.conftest import audit, clinic  # noqa: F401
