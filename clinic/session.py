@@ -68,8 +68,8 @@ def open_session(project: Project, *, writing: bool = False) -> Iterator[Checker
     """Runs in one work tree take turns. One that may write first takes back a write that was cut short."""
     holder = keeper or Keeper(lasting=False)
     with _lock(project):
-        if writing and (restored := writer.recover(project)):
-            print(f"clinic: restored {', '.join(restored)} after an interrupted run", file=sys.stderr)
+        if writing and (recovery := writer.recover(project)):
+            print(f"clinic: the last run was interrupted: {recovery}", file=sys.stderr)
         try:
             yield holder.take(project)
         except BaseException as error:

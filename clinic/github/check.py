@@ -85,8 +85,8 @@ class Check:
             outcome = pipeline.run(
                 checker, scope, write=write, model=self.lane, settle=lambda repair: carry.settle(repair, head, own)
             )
-            if outcome.written:
-                _put_back(project)
+            if outcome.written and (last := writer.last_write(project)):
+                writer.revert(project, last.changes)  # Later steps of the job must see the commit they checked out.
                 workspace.refresh()
             outcome = replace(outcome, written=[], read_only=True, notes=self.notes + outcome.notes)
             report = make_report(outcome, self.lane.calls if self.lane else (), advise(outcome, None))
@@ -140,10 +140,3 @@ def _settings_in(snapshot: Snapshot) -> Settings:
             return project_settings(Path(folder))
         except ClinicError:  # The change may be what mends them.
             return Settings()
-
-
-def _put_back(project: Project) -> None:
-    """Later steps of the job must see the commit that they checked out."""
-    if last := writer.last_write(project):
-        writer.write(project, {path: writer.Change(new, old) for path, (old, new) in last[1].items()}, "ci")
-        writer.forget_last_write(project)

@@ -32,14 +32,10 @@ def apply(plan: Plan) -> Path:
             if data is not None:
                 replace(_copy(folder, side, number, path), data, durable=True)
     manifest = {"version": VERSION, "files": list(plan.changes), "folders": sorted(made, reverse=True)}
-
-    def finish() -> bool:
+    with writer.writing(project, plan.changes, LABEL):
         for path in plan.programs:
             (project.root / path).chmod(0o755)
         replace(folder / "manifest.json", json.dumps(manifest, indent=2).encode(), durable=True)
-        return True
-
-    writer.write(project, plan.changes, LABEL, finish)
     return folder
 
 
@@ -49,7 +45,7 @@ def last(project: Project) -> dict[str, writer.Change]:
     for folder in _backups(project)[-1:]:
         for number, path in enumerate(_manifest(folder)["files"]):
             copies = (_copy(folder, side, number, path) for side in writer.Change._fields)
-            changes[path] = writer.Change(*(copy.read_bytes() if copy.exists() else None for copy in copies))
+            changes[path] = writer.Change(*map(writer.content, copies))
     return changes
 
 

@@ -8,7 +8,7 @@ from clinic.errors import ClinicError
 from clinic.records import Edit
 from clinic.source import Source
 from clinic.workspace.project import Project
-from clinic.workspace.writer import Change
+from clinic.workspace.writer import Change, content, leaves_project
 
 
 @dataclass
@@ -45,10 +45,9 @@ class Plan:
             self.notes.append(f"{what} runs `clinic`, which is not on PATH. Install it with `uv tool` or `pipx`.")
 
     def _stored(self, path: str) -> bytes | None:
-        file = self.project.root / path
-        if not (Path(path).is_absolute() or file.resolve().is_relative_to(self.project.root)):
+        if leaves_project(self.project, path):
             raise ClinicError(f"{path} leads out of the project through a link", "Change that file yourself.")
-        return file.read_bytes() if file.exists() else None
+        return content(self.project.root / path)
 
     def _source(self, path: str) -> Source:
         data = (self.changes[path].new if path in self.changes else self._stored(path)) or b""

@@ -4,17 +4,17 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from clinic import diff, process
 from clinic.capping import cap_file
 from clinic.records import Rejected
-from clinic.source import Source
 from clinic.verify.compare import compare
 from clinic.verify.repair import Repair
 from clinic.workspace import writer
-from clinic.workspace.files import replace
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, differing
 
@@ -36,20 +36,13 @@ def deliver(repair: Repair) -> Delivery:
     disk = workspace.worktree
     contents = _contents(repair, disk, delivery)
     changes = {path: writer.Change(disk.read(path), data) for path, data in contents.items() if data != disk.read(path)}
-    failures: list[str] = []
-
-    def confirm() -> bool:
-        failures.extend(_run_command(workspace.project) if workspace.project.settings.verify.command else ())
-        return not failures
-
-    if changes and not writer.write(workspace.project, changes, "fix", confirm):
-        reason = "`verify.command` failed"
-        repair.rejected += [Rejected(one.fix, reason) for one in repair.applied if not one.follow_up]
-        repair.retract(contents.keys(), f"Its fix was taken back, as {reason}.")
-        kept = _take_back(workspace.project, changes)
-        but = f" but for {', '.join(kept)}, which changed on the same lines meanwhile" if kept else ""
-        delivery.notes.append(f"Every fix was taken back{but}, as {reason}: {failures[0]}")
-    else:
+    project, failure = workspace.project, ""
+    if changes:
+        groups = {frozenset(fixed_together(repair, path) & changes.keys()) for path in changes}
+        with writer.writing(project, changes, "fix", groups):
+            if project.settings.verify.command and (failure := _run_command(project)):
+                _take_back(repair, contents.keys(), failure, delivery)
+    if not failure:
         delivery.written = sorted(changes)
         delivery.unstaged = bool(contents) and not repair.scope.on_disk
     if delivery.unstaged:
@@ -117,18 +110,13 @@ def fixed_together(repair: Repair, path: str) -> set[str]:
     return paths
 
 
-def _take_back(project: Project, changes: dict[str, writer.Change]) -> list[str]:
-    """Undo the fix in files that the command or the user edited meanwhile, and name those where that fails."""
-    kept = []
-    for path, (old, new) in changes.items():
-        if old and new and (project.root / path).is_file() and (data := (project.root / path).read_bytes()) != old:
-            now = Source(path, data)
-            edits = diff.transplant(path, Source(path, new).text, Source(path, old).text, now.text)
-            if edits is None:
-                kept.append(path)
-            else:
-                replace(project.root / path, now.edited(edits), durable=True)
-    return kept
+def _take_back(repair: Repair, paths: Collection[str], failure: str, delivery: Delivery) -> None:
+    recovery, reason = writer.recover(repair.workspace.project), "`verify.command` failed"
+    repair.rejected += [Rejected(one.fix, reason) for one in repair.applied if not one.follow_up]
+    repair.retract(paths, f"Its fix was taken back, as {reason}.")
+    kept = ", ".join(recovery.kept if recovery else ())
+    but = f" but for {kept}, where the fixed lines were edited meanwhile" if kept else ""
+    delivery.notes.append(f"Every fix was taken back{but}, as {reason}: {failure}")
 
 
 def _staging_advice(paths: list[str]) -> str:
@@ -138,7 +126,7 @@ def _staging_advice(paths: list[str]) -> str:
     return advice
 
 
-def _run_command(project: Project) -> list[str]:
+def _run_command(project: Project) -> str:
     """What went wrong, if anything. Output goes to a file, so a stray grandchild cannot hold a pipe open."""
     settings = project.settings.verify
     file = project.tree_state / "verify.log"
@@ -156,16 +144,19 @@ def _run_command(project: Project) -> list[str]:
         try:
             status = child.wait(settings.timeout)
         except subprocess.TimeoutExpired:
-            return [f"it ran for more than {settings.timeout:g} s"]
+            return f"it ran for more than {settings.timeout:g} s"
         finally:
             if child.returncode is None:
                 _stop(child)
     output = cap_file(file).decode(errors="replace").rstrip()
-    return [f"it exited {status}. Its whole output is in {file}.\n{output}"] if status else []
+    return f"it exited {status}. Its whole output is in {file}.\n{output}" if status else ""
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    if sys.platform != "win32":
+    """Its descendants too."""
+    if sys.platform == "win32":
+        process.run(["taskkill", "/T", "/F", "/PID", str(child.pid)], Path.cwd())
+    else:
         with suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
     child.kill()
