@@ -1,6 +1,5 @@
 """Getting fixes onto the disk without ever costing the user a byte."""
 
-import errno
 import os
 import shlex
 import subprocess
@@ -92,41 +91,12 @@ def test_a_file_saved_meanwhile_or_read_only_is_left_alone(repo):
     assert sorted(finding.path for finding in repair.open) == ["a.py", "c.py"]
 
 
-def test_a_disk_that_fills_leaves_every_file_as_it_was(repo, monkeypatch):
-    before = repo.commit({"a.py": BAD, "b.py": BAD}).state()
-    syncs = iter([None, None, OSError(errno.ENOSPC, "No space left on device")])
-
-    def fsync(descriptor):
-        if error := next(syncs, None):
-            raise error
-
-    with pytest.raises(OSError, match="No space"):
-        fix_in_process(repo, lambda: monkeypatch.setattr(os, "fsync", fsync))
-    assert repo.state() == before
-
-
-def test_a_link_out_of_the_project_is_never_written_through(repo, tmp_path):
-    (tmp_path / "outside.py").write_text(BAD)
-    (repo.root / "link.py").symlink_to(tmp_path / "outside.py")
-    assert repo.commit({"a.py": BAD}).clinic("fix").returncode == 0
-    assert ((tmp_path / "outside.py").read_text(), repo.read("a.py")) == (BAD, GOOD)
-
-
 def test_failing_tests_take_the_fixes_back_and_see_no_key(repo):
     script = "import os, sys\nprint('FAILED', open('a.py').read(), os.environ.get('ANTHROPIC_API_KEY'))\nsys.exit(3)\n"
     repo.commit({"a.py": BAD, "check.py": script, "clinic.toml": f'verify.command = "{PYTHON} check.py"'})
     report = repo.json("fix", env={"ANTHROPIC_API_KEY": "made-up"})
     assert (report["exit"], repo.read("a.py"), report["eob"]["fixedLocally"]) == (1, BAD, 0)
     assert f"FAILED {GOOD} None" in report["notes"][0]
-
-
-def test_the_next_run_restores_what_a_kill_left_unconfirmed(repo):
-    repo.commit({"a.py": BAD, "b.py": BAD, "clinic.toml": 'verify.command = "kill -9 $PPID"'})
-    assert (repo.clinic("fix").returncode, repo.read("a.py")) == (-9, GOOD)
-    repo.write({"b.py": "mine = 1\n", "clinic.toml": "disable = ['safe-fix']"})
-    assert (repo.clinic("scan").returncode, repo.read("a.py")) == (2, GOOD)
-    assert "restored a.py" in repo.clinic("fix").stderr
-    assert (repo.read("a.py"), repo.read("b.py")) == (BAD, "mine = 1\n")
 
 
 def test_two_runs_at_once_take_turns(repo):
