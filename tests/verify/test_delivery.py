@@ -1,6 +1,5 @@
 """Getting fixes onto the disk without ever costing the user a byte."""
 
-import os
 import shlex
 import subprocess
 import sys
