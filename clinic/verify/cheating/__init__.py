@@ -24,10 +24,12 @@ def cheat(fix: Fix, before: Snapshot, after: Snapshot) -> str | None:
     from clinic.verify.cheating import assertions, guards, loosening, losses, silencers, stubs
     from clinic.verify.cheating.change import Change
 
-    checks = [silencers.comments, silencers.code, assertions.altered, stubs.added, losses.deleted, losses.bystanders]
-    checks += [guards.foregone, loosening.loosened]
-    # A task that someone set may well ask for code to go.
-    checks = checks[: 1 if designed else None if fix.findings else 2]
+    checks = [silencers.comments]
+    if not designed:
+        checks.append(silencers.code)
+    if not designed and fix.findings:  # Without any, it is a task that someone set, which may well ask for code to go.
+        checks += [assertions.altered, stubs.added, losses.deleted, losses.bystanders]
+        checks += [guards.foregone, loosening.loosened]
     for path in sorted({edit.path for edit in fix.edits}):
         settings = SETTINGS.fullmatch(posixpath.basename(path)) and all(f.path != path for f in fix.findings)
         if fix.findings and not designed and (settings or not language_of(path)):

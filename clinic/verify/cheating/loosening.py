@@ -1,16 +1,30 @@
 """Declarations that bend to the mistake, and detours on which a value loses its type."""
 
 import re
+from collections import Counter
 
 from ast_grep_py import SgNode
 
 from clinic.code.syntax import bare, parent_kind, parts
 from clinic.records import Kind
-from clinic.verify.cheating.change import FUNCTIONS, LAMBDAS, SURPLUS, Change, field, names, walk
+from clinic.verify.cheating.change import (
+    FUNCTIONS,
+    LAMBDAS,
+    PARAMETER_LISTS,
+    SURPLUS,
+    Change,
+    Nodes,
+    field,
+    names,
+    walk,
+)
 
 OF_TYPES = {Kind.TYPE, Kind.MEMBER, Kind.KEYWORD}
-PARAMETER_LISTS = ("parameters", "formal_parameters")
 SIGNATURES = ("property_signature", "method_signature", "public_field_definition")
+DEFAULTED = ("default_parameter", "typed_default_parameter", "required_parameter", "assignment")
+OPTIONAL_TYPE = re.compile(r"Partial<|(\w+\.)?NotRequired\[|total ?= ?False$")
+WANTS_OPTIONAL = ("TS1016", "TS2790")  # A required parameter after an optional one, and the operand of `delete`.
+LEFT_OUT = re.compile(r"(?i)\bmissing\b|^expected .*arguments?\b")
 OPEN_RECORD = re.compile(r"Record< ?(string|PropertyKey),")
 
 
@@ -27,7 +41,7 @@ def loosened(change: Change) -> str | None:
         return "hides the code from the checker behind something untyped"
     if change.fresh(_opens_type):
         return "widens a type until anything fits"
-    return _phantom_member(change)
+    return _made_optional(change) or _phantom_member(change)
 
 
 def _parameter(node: SgNode) -> str:
@@ -59,8 +73,39 @@ def _untyped_detour(node: SgNode) -> bool:
 def _opens_type(node: SgNode) -> bool:
     if node.kind() == "predefined_type" and node.text() == "unknown":
         return parent_kind(node) in ("union_type", "type_alias_declaration")
+    if node.kind() == "identifier" and node.text() == "object":
+        return any(above.kind() in ("binary_operator", "union_type") for above in node.ancestors()[:2])
     joined = node.kind() == "generic_type" and parent_kind(node) in ("extends_type_clause", "intersection_type")
     return joined and bool(OPEN_RECORD.match(node.text()))
+
+
+def _made_optional(change: Change) -> str | None:
+    """Where a value was left out, whatever lets it be left out lets it be forgotten everywhere."""
+    if any(finding.rule in WANTS_OPTIONAL for finding in change.fix.findings):
+        return None
+    left_out = any(LEFT_OUT.search(finding.message) for finding in change.fix.findings)
+    was, now = (_required(nodes, left_out) for nodes in (change.old_nodes, change.new_nodes))
+    spared = (was - now).keys() & {_declared_name(node) for node in change.new_nodes if _is_optional(node, left_out)}
+    if spared or (left_out and change.fresh(lambda node: bool(OPTIONAL_TYPE.match(node.text())))):
+        return "makes something optional instead of supplying it"
+    return None
+
+
+def _required(nodes: Nodes, defaults: bool) -> Counter[str]:
+    return Counter(name for node in nodes if (name := _declared_name(node)) and not _is_optional(node, defaults))
+
+
+def _declared_name(node: SgNode) -> str:
+    """Of a parameter or a field."""
+    if node.kind() == "assignment":
+        return field(node, "left") if node.field("type") else ""
+    return field(node, "name") if node.kind() in SIGNATURES else _parameter(node)
+
+
+def _is_optional(node: SgNode, defaults: bool) -> bool:
+    """By its `?`, or else by its default value if `defaults` count."""
+    marked = node.kind() in (*SIGNATURES, "optional_parameter") and any(c.kind() == "?" for c in node.children())
+    return marked or (defaults and node.kind() in DEFAULTED and bool(node.field("value") or node.field("right")))
 
 
 def _phantom_member(change: Change) -> str | None:

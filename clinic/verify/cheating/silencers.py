@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from ast_grep_py import SgNode
 
-from clinic.code.syntax import parent_kind, parts
+from clinic.code.syntax import parent_kind, parts, span
 from clinic.records import Kind
-from clinic.verify.cheating.change import PLAIN_TYPE, TEXTS, Change, callee, field, names, walk
+from clinic.verify.cheating.change import PARAMETER_LISTS, PLAIN_TYPE, TEXTS, Change, callee, field, names, walk
 
 DIRECTIVE = re.compile(
     r"(?i)@ts-(?:ignore|nocheck|expect-error)"
@@ -26,7 +26,7 @@ LAUNDERING = re.compile(
     r"|(json|pickle)\.loads|(operator\.)?(attrgetter|methodcaller)|.*\.__(getattr|getattribute)__"
 )
 ANNOTATIONS = ("type_annotation", "type_arguments", "implements_clause", "satisfies_expression")
-WIDEST = re.compile(r":? ?(unknown|object|Object|\{ ?\}|list|dict|tuple|set)(\[\])?")
+WIDEST = re.compile(r":? ?(unknown|object|Object|\{ ?\}|list|dict|tuple|set)(\[\])?|\w+\[object\]")
 
 Key = tuple[str, str] | None  # What is wrong with a node, and what tells it from others of its kind.
 
@@ -194,11 +194,18 @@ def _weakened_annotation(change: Change) -> str | None:
             if len(types) > sum(map(_is_annotation, walk(news))) and not (removable or inferred or _moved(change)):
                 return "removes a type annotation"
         holder = next((n for new in news[:1] for n in (new, *new.ancestors()) if _is_annotation(n)), None)
-        if olds and holder and WIDEST.fullmatch(holder.text()) and Kind.TYPE in change.kinds:
-            owner = holder.parent()
-            if owner and "parameter" not in owner.kind() and "catch" not in owner.kind():
-                return "widens a type until anything fits"
+        widest = olds and holder and WIDEST.fullmatch(holder.text()) and "catch" not in parent_kind(holder)
+        if widest and Kind.TYPE in change.kinds and not _signature_at_fault(change, olds[0]):
+            return "widens a type until anything fits"
     return None
+
+
+def _signature_at_fault(change: Change, old: SgNode) -> bool:
+    """An override or a callback may be reported for taking too little, as `__eq__(self, other: Point)` is."""
+    parameters = next((above for above in old.ancestors() if above.kind() in PARAMETER_LISTS), None)
+    if not (parameters and (function := parameters.parent())):
+        return False
+    return any(span(function)[0] <= finding.start < span(parameters)[1] for finding in change.findings)
 
 
 def _is_annotation(node: SgNode) -> bool:

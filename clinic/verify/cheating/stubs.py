@@ -28,6 +28,9 @@ IDLE = {
     "false",
 }
 BRANCH = re.compile(r"^(if|for|while|try|match|switch|conditional|ternary|boolean|optional)_")
+STEPS = ("map", "flatMap", "filter", "reduce", "find", "mapValues")
+COMPREHENSIONS = ("list_comprehension", "set_comprehension", "generator_expression")
+EMPTY_SLICE = re.compile(r"(\[0?:0\]|\.sp?lice\(0, ?0\))$")
 FILLS = (
     r"(\.(append|add|extend|update|push|set|setdefault|insert|unshift)\("
     r"|\[[^\n]*\] ?\S?=[^=]| ?([-+*/|?]{1,2})?=[^=]|\+\+|--)"
@@ -43,6 +46,8 @@ def added(change: Change) -> str | None:
         return "leaves a statement that does nothing"
     if change.fresh(_constant_in_disguise):
         return "replaces code with a constant"
+    if Kind.LINT not in change.kinds and change.fresh(_discards_items):
+        return "throws away the items of a result"
     if change.fresh(_endless):
         return "makes a function that calls itself for ever"
     missing = {
@@ -95,6 +100,19 @@ def _constant_in_disguise(node: SgNode) -> bool:
     if kind == "sequence_expression":
         return not names(parts(node)[-1:])
     return field(node, "operator") == "*" and "0" in (field(node, "left"), field(node, "right"))
+
+
+def _discards_items(node: SgNode) -> bool:
+    """A step over a collection that ignores its items. What it gives has any type that is wanted."""
+    if node.kind() in LAMBDAS and parent_kind(node) in ("arguments", "argument_list"):
+        step = callee(node.ancestors()[1]).rpartition(".")[2]
+        return step in STEPS and not names(filter(None, [node.field("body")]))
+    if node.kind() in COMPREHENSIONS:
+        counted = parent_kind(node) == "call" or "range(" in node.text()  # As in `sum(1 for _ in items)`.
+        return not (counted or names(parts(node)[:1]))
+    if node.kind() == "if_clause":
+        return not names([node])
+    return node.kind() in ("subscript", "call_expression") and bool(EMPTY_SLICE.search(node.text()))
 
 
 def _unfinished(node: SgNode) -> bool:
@@ -151,9 +169,8 @@ def _hollow_name(node: SgNode) -> str:
     binders = ("assignment", "variable_declarator", "public_field_definition", "type_alias_declaration")
     if kind in (*binders, "default_parameter", "typed_default_parameter"):
         value = node.field("value") or node.field("right")
-        in_class = kind == "public_field_definition" or [n.kind() for n in node.ancestors()[2:3]] == [
-            "class_definition"
-        ]
+        owners = [above.kind() for above in node.ancestors()[2:3]]
+        in_class = kind == "public_field_definition" or owners == ["class_definition"]
         declares_field = in_class and not value
         return name if not declares_field and (not value or _is_hollow(bare(value))) else ""
     if kind in ("required_parameter", "optional_parameter"):
