@@ -76,7 +76,7 @@ def _python(context: Context, match: Match, builtin: list[str]) -> list[Edit] | 
 
     path, text = match.path, context.snapshot.text(match.path)
     at = syntax.node_at(syntax.parse(path, text), match.start, match.end)
-    if hidden := next((name for name in builtin if scopes.bindings(text, name, at)), None):
+    if hidden := next((name for name in builtin if scopes.bindings(name, at)), None):
         return _taken(hidden)
     edits = []
     for statement in match.rule.meta.imports:
@@ -92,7 +92,10 @@ def _script(context: Context, match: Match, builtin: list[str]) -> list[Edit] | 
     from clinic.fixers.typescript import modules, outline, scopes, style
 
     path, text = match.path, context.snapshot.text(match.path)
-    visible, known = scopes.visible(path, text, match.start), modules.modules_of(context)
+    visible, known = (
+        scopes.visible(syntax.node_at(syntax.parse(path, text), match.start, match.start)),
+        modules.modules_of(context),
+    )
     if hidden := next((name for name in builtin if name in visible), None):
         return _taken(hidden)
     edits = []

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from weakref import WeakKeyDictionary
 
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.languages import language_of
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
@@ -14,17 +14,12 @@ from clinic.rulebook.rule import Rule
 
 DOTTED = re.compile(r"[\w$#]+(?:[?!]?\.[\w$#]+)*")
 DECLARED = re.compile(r"(?:\([\w ]+\) |const |let |var )?[^:\n]*?\??: (.*)", re.DOTALL)
-_matches: WeakKeyDictionary[Context, dict[str, list[Match]]] = WeakKeyDictionary()
 
 
 def rewrite(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not (wanted := _rules_for(context, finding)):
         return None
-    if context not in _matches:
-        asked = [(one.path, _rules_for(context, one)) for own in context.findings.values() for one in own]
-        rules = dict.fromkeys(rule for _, own in asked for rule in own)
-        _matches[context] = matches_of(context, list(rules), {path for path, own in asked if own})
-    matches = [match for match in _matches[context][finding.path] if match.rule in wanted]
+    matches = [match for match in _matches(context)[finding.path] if match.rule in wanted]
     place = finding.source, finding.rule, finding.start, finding.end
     own = next((match for match in matches if ("ast-grep", match.rule.id, match.start, match.end) == place), None)
     if any(match.rule.home == "starter" for match in matches) and _is_project_name(context, finding):
@@ -35,6 +30,14 @@ def rewrite(context: Context, finding: Finding) -> Fix | Doubt | None:
         note = f"{own.rule.id} only suggests this rewrite; `autofix: true` in its metadata would apply it."
         return Doubt(note, (own.edit.text,), manual=True)
     return _proposal(context, finding, own)
+
+
+@per_pass
+def _matches(context: Context) -> dict[str, list[Match]]:
+    """One run of ast-grep serves every finding."""
+    asked = [(one.path, _rules_for(context, one)) for own in context.findings.values() for one in own]
+    rules = dict.fromkeys(rule for _, own in asked for rule in own)
+    return matches_of(context, list(rules), {path for path, own in asked if own})
 
 
 def _rules_for(context: Context, finding: Finding) -> list[Rule]:

@@ -32,7 +32,11 @@ class Near:
 
 def ranked(written: str, names: Iterable[str]) -> list[Near]:
     """The names that resemble `written`, best first."""
-    return sorted(Near(found, name) for name in set(names) if (found := gap(written, name)) is not None)
+    alike = set(names)
+    if len(words(written)) < 2:  # Only a name of about its length can resemble a single word.
+        size = len(written.replace("_", ""))
+        alike = {name for name in alike if abs(len(name) - name.count("_") - size) <= 2}
+    return sorted(Near(found, name) for name in alike if (found := gap(written, name)) is not None)
 
 
 def sole(nears: list[Near], widest: Gap = Gap.SLIP) -> str | None:
@@ -53,19 +57,22 @@ def gap(written: str, name: str) -> Gap | None:
     if written == name:
         return None
     letters, others = set(written.lower()), set(name.lower())
-    if min(len(letters - others), len(others - letters)) > 2:  # Settles most pairs, and cheaply.
+    strange = len(letters - others), len(others - letters)
+    if min(strange) > 2:  # Settles most pairs, and cheaply.
         return None
     if written.strip("_#$") == name.strip("_#$"):
         # A dropped or doubled underscore of `__init__` is a slip; `_cache` beside `cache` is not.
         dunder = name[:2] == name[-2:] == "__" and written[0] == written[-1] == "_"
         return Gap.SLIP if dunder else Gap.VARIANT
-    edits = distance(written, name)
+    edits = distance(written, name) if max(strange) <= 2 else 3
     if edits == 1 and written.lower() != name.lower():
         return _one_edit(written, name)
     if written.replace("_", "").lower() == name.replace("_", "").lower():
         return Gap.STYLE if written.startswith("_") == name.startswith("_") else Gap.VARIANT
     if edits == 2 and min(len(written), len(name)) > SHORTEST:
         return Gap.FAR
+    if min(strange) > 1:  # One name's words cannot be among the other's.
+        return None
     fewer, more = sorted((words(written), words(name)), key=len)
     return Gap.FAR if len(fewer) > 1 and len(more) - len(fewer) <= 1 and set(fewer) <= set(more) else None
 

@@ -59,8 +59,7 @@ def _sources(context: Context, path: str, node: SgNode, function: SgNode) -> Ite
 
 
 def _assigned_calls(context: Context, path: str, name: SgNode, function: SgNode) -> Iterator[SgNode]:
-    text = context.snapshot.text(path)
-    bound = [one for one in scopes.bindings(text, name.text(), name) if one.scope == function]
+    bound = [one for one in scopes.bindings(name.text(), name) if one.scope == function]
     values = [(one, parent.field("right") or parent.field("value")) for one in bound if (parent := one.node.parent())]
     calls = [
         (one, call) for one, call in values if call and call.kind() == "call" and _gives_awaitable(context, path, call)
@@ -68,7 +67,7 @@ def _assigned_calls(context: Context, path: str, name: SgNode, function: SgNode)
     if not calls:
         return
     # Where it is awaited or scheduled later on, holding a coroutine was the intent.
-    if not any(_is_held(use.node, function) for use in scopes.reads(text, bound[0])):
+    if not any(_is_held(use.node, function) for use in scopes.reads(bound[0])):
         yield from (call for _, call in calls)
 
 

@@ -8,8 +8,9 @@ from ast_grep_py import SgNode
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.evidence import Candidate, Place
-from clinic.fixers.python.modules import Modules, modules_for, stem
+from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, scan
 from clinic.fixers.python.placement import add_import, indentation, line_start, spelled
 from clinic.records import Edit
@@ -42,6 +43,8 @@ def _deepest(modules: Modules, key: str, dotted: str, attributes: list[str]) -> 
 
 
 def makes_cycle(modules: Modules, path: str, one: Import) -> bool:
+    if not any(modules.loaded_by(path, one)):
+        return False
     running = [old for old in modules.outline(path).imports if not old.blocks]
     loaded = {key for old in running for key in modules.loaded_by(path, old)}
     # A package that is still importing this file may not have the name yet, however much else is taken from it.
@@ -116,9 +119,9 @@ def _new_block(context: Context, path: str, wanted: list[Import], before: int) -
 
 def ensure_import(context: Context, path: str, statement: str, offset: int) -> list[Edit] | None:
     """Make an import's one name good at an offset. None where the name means something else there, or cannot be had."""
-    modules, text, [wanted] = modules_for(context, path), context.snapshot.text(path), scan(statement).imports
+    modules, [wanted] = modules_for(context, path), scan(statement).imports
     use, key = syntax.node_at(scopes.tree(context, path), offset, offset), modules.resolve(path, wanted.module)
-    if bound := scopes.bindings(text, wanted.bound, use):
+    if bound := scopes.bindings(wanted.bound, use):
         present = [one for one in modules.outline(path).imports if one.bound == wanted.bound]
         same = [one for one in present if (modules.resolve(path, one.module), one.name) == (key, wanted.name)]
         imported = len(same) >= len(bound) and all(one.binder == "import" for one in bound)

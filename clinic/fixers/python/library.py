@@ -3,12 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
-from clinic.analyzers.python.roots import Roots
-from clinic.fixers.protocol import Context
-from clinic.records import Edit
 from clinic.source import Source
 
 MOST_FILES = 600  # Of one package; the shallow ones hold its public names.
@@ -19,36 +17,47 @@ def is_standard(module: str) -> bool:
     return module.partition(".")[0] in sys.stdlib_module_names
 
 
+@cache
+def _typeshed() -> Path:
+    """Stubs stand in for the standard library, as they cover what is written in C and say which version has what."""
+    package = find_spec("typeshed_client")
+    assert package and package.origin
+    return Path(package.origin).with_name("typeshed")
+
+
 class Library:
-    def __init__(self, context: Context, path: str, roots: Roots) -> None:
-        self._context, self._path, self._sites = context, path, roots.outside
+    def __init__(self, sites: tuple[Path, ...]) -> None:
+        self._sites = sites
         self._sources: dict[str, Source | None] = {}
+        self._listings: dict[str | Path, set[str]] = {}
         self._public: dict[str, list[str]] = {}
 
-    @cached_property
-    def _stubs(self) -> tuple[Path, ...]:
-        """The type checker's copy of typeshed, which also covers the modules that are written in C."""
-        context, path = self._context, self._path
-        end = len(context.snapshot.text(path))
-        probe = context.snapshot.apply([Edit(path, end, end, "\nimport builtins\n")])
-        navigator = context.navigator(path)
-        found = navigator.definitions(probe, path, end + len("\nimport b")) if navigator else []
-        return tuple(Path(one.path).parent for one in found if os.path.isabs(one.path))
-
     def _folders(self, module: str) -> tuple[Path, ...]:
-        return self._stubs if is_standard(module) else self._sites
+        return (_typeshed(),) if is_standard(module) else self._sites
 
     def source(self, module: str) -> Source | None:
         if module not in self._sources:
-            stems = [os.path.join(folder, *module.split(".")) for folder in self._folders(module)]
-            files = (stem + ending for stem in stems for ending in ("/__init__.pyi", "/__init__.py", ".pyi", ".py"))
-            file = next(filter(os.path.isfile, files), None)
-            self._sources[module] = Source(file, Path(file).read_bytes()) if file else None
+            self._sources[module] = self._read(module)
         return self._sources[module]
 
+    def _read(self, module: str) -> Source | None:
+        *packages, last = module.split(".")
+        for folder in (os.path.join(above, *packages) for above in self._folders(module)):
+            for name in (f"{last}/__init__.pyi", f"{last}/__init__.py", f"{last}.pyi", f"{last}.py"):
+                if name.partition("/")[0] in self._listing(folder) and (file := Path(folder, name)).is_file():
+                    return Source(file.as_posix(), file.read_bytes())
+        return None
+
+    def _listing(self, folder: str | Path) -> set[str]:
+        """It has each name's real case, which macOS and Windows ignore and Python does not."""
+        if folder not in self._listings:
+            self._listings[folder] = set(os.listdir(folder) if os.path.isdir(folder) else ())
+        return self._listings[folder]
+
+    @cached_property
     def installed(self) -> set[str]:
         """The names of the top-level packages and modules."""
-        names = (name.partition(".")[0] for site in self._sites for name in os.listdir(site))
+        names = (name.partition(".")[0] for site in self._sites for name in self._listing(site))
         return set(filter(str.isidentifier, names))
 
     def public(self, package: str) -> list[str]:
@@ -63,7 +72,7 @@ class Library:
 
     def children(self, module: str) -> Iterator[str]:
         for folder in (os.path.join(above, *module.split(".")) for above in self._folders(module)):
-            for entry in os.listdir(folder) if os.path.isdir(folder) else ():
+            for entry in self._listing(folder):
                 name, _, suffix = entry.partition(".")
                 if suffix in ("", "py", "pyi") and name.isidentifier() and name[0] != "_" and name not in UNSEARCHED:
                     yield name

@@ -7,18 +7,20 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from pathlib import Path
 
-from clinic.analyzers.python.roots import Roots, import_roots, project_folders
+from clinic.analyzers.python.roots import import_roots, project_folders
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
+from clinic.fixers.python.corpus import corpus_of, is_package, stem
 from clinic.fixers.python.library import Library, is_standard
 from clinic.fixers.python.outline import Import, Outline, Shape, outline
-from clinic.languages import PYTHON
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 REQUIRED = re.compile(r"""^\s*(?:requires-python|python_requires|python) *= *["']?[>=~^ ]*3\.(\d+)""", re.MULTILINE)
+STAR = re.compile(r"import\s*\*")
 ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|tests\.py$|conftest\.py$)")
 
@@ -32,90 +34,38 @@ class Target:
     shape: Shape
 
 
-def is_package(path: str) -> bool:
-    return posixpath.basename(path).startswith("__init__.")
-
-
-def stem(path: str) -> str:
-    """The path as a module sees it, without a suffix or `__init__`."""
-    return posixpath.dirname(path) if is_package(path) else path.rpartition(".")[0]
-
-
 def modules_for(context: Context, path: str) -> "Modules":
     folders = context.snapshot.derived(project_folders)
-    folder = max((folder for folder in folders if path.startswith(f"{folder}/")), key=len, default="")
-    known = _by_folder(context)
-    if folder not in known:
-        known[folder] = Modules(context, path, import_roots(context.workspace, context.snapshot, folder))
-    return known[folder]
+    return _modules(context, max((folder for folder in folders if path.startswith(f"{folder}/")), key=len, default=""))
 
 
-@lru_cache(maxsize=1)
-def _by_folder(_: Context) -> dict[str, "Modules"]:
+@per_pass
+def _modules(context: Context, folder: str) -> "Modules":
+    return Modules(context, folder)
+
+
+def _libraries(_: Workspace) -> dict[tuple[Path, ...], Library]:
     return {}
 
 
-def _libraries(_: Workspace) -> dict[Roots, Library]:
-    return {}
-
-
-def _head(workspace: Workspace) -> Snapshot:
-    return workspace.commit(workspace.git.commit("HEAD") if workspace.project.git else None)
-
-
-def _sources(snapshot: Snapshot) -> list[Source]:
-    paths = sorted(path for path in snapshot.files if path.endswith(PYTHON))
-    snapshot.load(paths)
-    return [snapshot.source(path) for path in paths]
-
-
-def _oldest_python(snapshot: Snapshot, path: str) -> int | None:
+def _oldest_python(snapshot: Snapshot, folder: str) -> int | None:
     """The lowest minor version of Python 3 that the project says it supports."""
-    texts = map(snapshot.text, snapshot.above(path, "pyproject.toml", "setup.cfg", "setup.py"))
+    texts = map(snapshot.text, snapshot.above(posixpath.join(folder, "*"), "pyproject.toml", "setup.cfg", "setup.py"))
     return next((int(found[1]) for text in texts if (found := REQUIRED.search(text))), None)
 
 
 class Modules:
-    def __init__(self, context: Context, path: str, roots: Roots) -> None:
-        self.snapshot, self.files = context.snapshot, context.snapshot.files
-        self.library = context.workspace.once(_libraries).setdefault(roots, Library(context, path, roots))
-        self.oldest = _oldest_python(context.snapshot, path) or roots.interpreter.version[1]
-        self._workspace = context.workspace
+    """As the files of one project folder see them."""
+
+    def __init__(self, context: Context, folder: str) -> None:
+        roots = import_roots(context.workspace, context.snapshot, folder)
+        self.snapshot, self.files, self.corpus = context.snapshot, context.snapshot.files, corpus_of(context)
+        self.library = context.workspace.once(_libraries).setdefault(roots.outside, Library(roots.outside))
+        self.oldest = _oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
-        self._holding: dict[str, list[Source]] = {}
-        self._defining: dict[str, list[Source]] = {}
+        self._keys: dict[tuple[str, str], str] = {}
+        self._members: dict[tuple[str, str], Target | None] = {}
         self._loads: dict[str, list[str]] = {}
-
-    @property
-    def sources(self) -> list[Source]:
-        return self.snapshot.derived(_sources)
-
-    def holding(self, word: str) -> list[Source]:
-        """The project's files in which the word occurs."""
-        if word not in self._holding:
-            whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
-            self._holding[word] = [one for one in self.sources if word in one.text and whole.search(one.text)]
-        return self._holding[word]
-
-    def defining(self, name: str) -> list[Source]:
-        """The files with a line that may define the name."""
-        if name not in self._defining:
-            line = re.compile(rf"^[ \t]*(?:async def |def |class |type )?{name}\b", re.MULTILINE)
-            self._defining[name] = [source for source in self.holding(name) if line.search(source.text)]
-        return self._defining[name]
-
-    @cached_property
-    def by_name(self) -> dict[str, list[Source]]:
-        """Modules and packages, by the last part of their name."""
-        found: dict[str, list[Source]] = {}
-        for source in self.sources:
-            found.setdefault(posixpath.basename(stem(source.path)), []).append(source)
-        return found
-
-    def committed(self, path: str) -> Source | None:
-        """The file as the last commit has it."""
-        head = self._workspace.once(_head)
-        return head.source(path) if path in head.files else None
 
     def source(self, key: str) -> Source | None:
         if key in self.files:
@@ -138,6 +88,11 @@ class Modules:
 
     def resolve(self, importer: str, written: str) -> str:
         """The key of a module as an import statement spells it. One that is not found keeps that spelling."""
+        if (importer, written) not in self._keys:
+            self._keys[importer, written] = self._resolve(importer, written)
+        return self._keys[importer, written]
+
+    def _resolve(self, importer: str, written: str) -> str:
         name = written.lstrip(".")
         level, parts = len(written) - len(name), name.split(".") if name else []
         if importer not in self.files:
@@ -185,24 +140,28 @@ class Modules:
         key = self.resolve(importer, one.module)
         if key not in self.files and (inner := self.submodule(importer, one)):
             return Target(inner, None, "module")
-        return self.member(key, one.name, seen)
+        return self._member(key, one.name, seen)
 
     def submodule(self, importer: str, one: Import) -> str | None:
         """The project's module that `from package import name` loads."""
         key = self.resolve(importer, f"{one.module}{'.' * (one.module[-1] != '.')}{one.name}")
         return key if one.name and key in self.files else None
 
-    def member(self, key: str, name: str, seen: frozenset[tuple[str, str]] = frozenset()) -> Target | None:
+    def member(self, key: str, name: str) -> Target | None:
+        if (key, name) not in self._members:
+            self._members[key, name] = self._member(key, name, frozenset())
+        return self._members[key, name]
+
+    def _member(self, key: str, name: str, seen: frozenset[tuple[str, str]]) -> Target | None:
         if not (source := self.source(key)):
             return Target(key, name, "unknown")
-        own = outline(source) if name in source.text or "*" in source.text else Outline()
+        own = outline(source) if name in source.text or STAR.search(source.text) else Outline()
         if (key, name) not in seen:
-            seen |= {(key, name)}
             if name in own.definitions:
                 return Target(key, name, own.definitions[name].shape)
             for one in (one for one in own.imports if one.bound in (name, "*") and not one.is_local):
                 starred = one.name == "*"
-                found = self.target(key, Import(one.module, name) if starred else one, seen)
+                found = self.target(key, Import(one.module, name) if starred else one, seen | {(key, name)})
                 if found and not (starred and found.shape == "unknown"):
                     return found
         inner = self.at(f"{stem(key)}/{name}") if key in self.files else f"{key}.{name}"

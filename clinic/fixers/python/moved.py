@@ -3,13 +3,15 @@
 import re
 import sys
 
+from clinic.code import syntax
 from clinic.fixers import spelling
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.evidence import Place
 from clinic.fixers.python.imports import makes_cycle
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import TEST, Modules, modules_for, stem
+from clinic.fixers.python.modules import TEST, Modules, modules_for
 from clinic.fixers.python.outline import Import
 from clinic.fixers.python.placement import indentation, relative, spelled
 from clinic.fixers.python.removal import without_items
@@ -42,7 +44,7 @@ def module_path(context: Context, finding: Finding) -> Fix | Doubt | None:
     if found:
         return Doubt("The module may have moved, or may still be to be written.", tuple(found))
     top = old.partition(".")[0]
-    if modules.is_own(path, old) or is_standard(old) or top in modules.library.installed():
+    if modules.is_own(path, old) or is_standard(old) or top in modules.library.installed:
         return None
     return Doubt(f"{top} is neither installed nor declared. Add it to the dependencies and install it.", manual=True)
 
@@ -50,7 +52,7 @@ def module_path(context: Context, finding: Finding) -> Fix | Doubt | None:
 def _has_all(modules: Modules, path: str, key: str, names: list[Import]) -> bool:
     wanted = [one.name for one in names if one.name and one.name != "*"]
     if not names[0].name:
-        uses = scopes.mentions(modules.snapshot.text(path), names[0].bound)
+        uses = scopes.mentions(names[0].bound, syntax.parse(path, modules.snapshot.text(path)))
         depth = 0 if names[0].alias else names[0].module.count(".")
         wanted = [name for use in uses for name in scopes.attribute_path(use.node, names[0].bound)[depth : depth + 1]]
     return key != path and bool(modules.source(key)) and all(modules.member(key, name) for name in wanted)
@@ -77,12 +79,12 @@ def _within_reach(modules: Modules, path: str, old: str, key: str) -> bool:
 
 def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     old = names[0].module
-    if is_standard(old) or old.partition(".")[0] in modules.library.installed() - {
+    if is_standard(old) or old.partition(".")[0] in modules.library.installed - {
         modules.dotted(path, path).partition(".")[0]
     }:
         return {}
     parts = old.lstrip(".").split(".")
-    keys = [source.path for source in modules.sources]
+    keys = [source.path for source in modules.corpus.sources]
     for start in range(len(parts)):  # The longest ending that is still there.
         ending = "/" + "/".join(parts[start:])
         same = (key for key in keys if f"/{stem(key)}".endswith(ending) and _within_reach(modules, path, old, key))
@@ -94,11 +96,14 @@ def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, st
 
 def _respelt(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     old = names[0].module
-    known = {*sys.stdlib_module_names, *(part for source in modules.sources for part in stem(source.path).split("/"))}
+    known = {
+        *sys.stdlib_module_names,
+        *(part for source in modules.corpus.sources for part in stem(source.path).split("/")),
+    }
     found = {}
     for part in re.finditer(r"\w+", old):
         before = old[: part.start()].rstrip(".")
-        outside = modules.library.children(before) if before else modules.library.installed()
+        outside = modules.library.children(before) if before else modules.library.installed
         for near in spelling.ranked(part[0], {*known, *outside}):
             new = old[: part.start()] + near.name + old[part.end() :]
             # Another package on the index may well have that name.
@@ -115,7 +120,7 @@ def _defining(modules: Modules, path: str, names: list[Import]) -> dict[str, str
         n[:2] == "__" for n in wanted
     ):
         return {}
-    keys = (source.path for source in modules.holding(min(wanted)) if source.path != path)
+    keys = (source.path for source in modules.corpus.holding(min(wanted)) if source.path != path)
     return {
         _as_before(modules, path, names[0], key): "the only module that defines what is imported"
         for key in keys
@@ -128,7 +133,7 @@ def _repointed(context: Context, path: str, old: Import, new: str) -> tuple[Edit
     start = text.index(old.module, old.statement[0] + len("from")) if old.name else old.span[0]
     edits = [Edit(path, start, start + len(old.module), new)]
     if not old.name and not old.alias:
-        for use in (use for use in scopes.mentions(text, old.bound) if not use.binder):
+        for use in (use for use in scopes.mentions(old.bound, scopes.tree(context, path)) if not use.binder):
             if re.compile(rf"{re.escape(old.module)}\b").match(text, use.start):
                 edits.append(Edit(path, use.start, use.start + len(old.module), new))
     return tuple(edits)
@@ -137,19 +142,20 @@ def _repointed(context: Context, path: str, old: Import, new: str) -> tuple[Edit
 def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.EXPORT:
         return None
-    modules, path, text = modules_for(context, finding.path), finding.path, context.snapshot.text(finding.path)
+    modules, path, tree = modules_for(context, finding.path), finding.path, scopes.tree(context, finding.path)
     one = next((one for one in modules.outline(path).imports if one.span[0] <= finding.start < one.span[1]), None)
     if not one or not one.name or one.is_tried:
         return None
-    key, mentions = modules.resolve(path, one.module), scopes.mentions(text, one.bound)
+    key, mentions = modules.resolve(path, one.module), scopes.mentions(one.bound, tree)
     uses = [mention.node for mention in mentions if not mention.binder]
     search = Search(modules, path, one.name, uses)
     homes = [c for c in search.candidates if c.name and _is_related(modules, path, key, c.module)]
     source = modules.source(key)
-    nears = spelling.ranked(one.name, re.findall(r"\w+", source.text) if source and key in modules.files else ())
-    if key not in modules.files and (navigator := context.navigator(path)):
-        offered = navigator.completions(context.snapshot, path, one.span[0])
-        nears = spelling.ranked(one.name, (symbol.name for symbol in offered))
+    offered = re.findall(r"\w+", source.text) if source else []
+    hidden = key not in modules.files and (not source or "import *" in source.text)
+    if hidden and (navigator := context.navigator(path)):
+        offered = [symbol.name for symbol in navigator.completions(context.snapshot, path, one.span[0])]
+    nears = spelling.ranked(one.name, offered)
     nears = [near for near in nears if modules.member(key, near.name)]
     meant = spelling.sole(nears, Gap.STYLE)
     if homes and search.winner is homes[0] and homes[0].place is Place.TOP and not (meant or context.in_progress):
@@ -160,7 +166,7 @@ def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if homes:
         shown = (f"from {spelled(modules, path, home.module)} import {one.name}" for home in homes)
         return Doubt("The name may have moved.", (*shown, *(near.name for near in nears[:2])))
-    taken = meant and not one.alias and any(mention.binder for mention in scopes.mentions(text, meant))
+    taken = meant and not one.alias and any(mention.binder for mention in scopes.mentions(meant, tree))
     rebound = sum(bool(mention.binder) for mention in mentions) > 1
     if context.in_progress or not meant or taken or rebound or not is_coined(modules, one.name, imports=False):
         return unsure(one.name, nears)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -23,6 +24,7 @@ TOKEN = re.compile(
         |(?<=\n)[\w@])""",
     re.VERBOSE | re.DOTALL,
 )
+BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*+""", re.DOTALL)
 ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
 VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
 TYPE_CHECKING = re.compile(r"if [\w.]*TYPE_CHECKING\b")
@@ -41,7 +43,7 @@ class Import:
     statement: tuple[int, int] = (0, 0)
     blocks: tuple[str, ...] = ()  # The first lines of the blocks around it, outermost first.
 
-    @property
+    @cached_property
     def bound(self) -> str:
         return self.alias or self.name or self.module.partition(".")[0]
 
@@ -75,6 +77,7 @@ class Definition:
 class Outline:
     imports: list[Import] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)  # Those that importing the module makes.
+    bodies: list[tuple[int, int]] = field(default_factory=list)  # Of top-level functions and classes, from the name on.
     listed: frozenset[str] = frozenset()  # In `__all__`.
     since: dict[str, int] = field(default_factory=dict)  # The minor version of Python 3 that first has a name.
 
@@ -90,9 +93,7 @@ def outline(source: Source) -> Outline:
 
 def scan(text: str) -> Outline:
     found, blocks = Outline(), list[tuple[int, str]]()
-    for token in TOKEN.finditer(f"\n{text}"):
-        if token["indent"] is None:
-            continue
+    for token in _tokens(text, found.bodies):
         indent, start = len(token["indent"]), token.end("indent") - 1
         while blocks and blocks[-1][0] >= indent:
             blocks.pop()
@@ -104,15 +105,32 @@ def scan(text: str) -> Outline:
             shape: Shape = "class" if token["keyword"] == "class" else "function" if token["keyword"] else "variable"
             for name in (names := re.findall(r"\w+", token["defined"] or token["assigned"] or "")):
                 found.definitions.setdefault(name, Definition(shape, start))
+        version = _version(around) if names and around else 0
         for name in names:
-            version = max(map(int, VERSION.findall(" ".join(around))), default=0)
-            version = NEVER if any(map(TYPE_CHECKING.match, around)) else version
             found.since[name] = min(version, found.since.get(name, version))
         if token["keyword"] or token["block"]:
             blocks.append((indent, text[start : start + 60].partition("\n")[0]))
     if "__all__" in found.definitions:
         found.listed = frozenset(re.findall(r"""["'](\w+)["']""", "".join(LISTED.findall(text))))
     return found
+
+
+def _tokens(text: str, bodies: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
+    """The starts of lines that matter. Most of a file is the bodies of definitions, where only an import does."""
+    at, text = 0, f"\n{text}"
+    while token := TOKEN.search(text, at):
+        at = token.end()
+        if token["indent"] is not None:
+            yield token
+        if token["keyword"] and not token["indent"] and (body := BODY.match(text, at)):
+            bodies.append((at - 1, body.end() - 1))
+            at = at if text.find("import", at, body.end()) >= 0 else body.end()
+
+
+def _version(blocks: tuple[str, ...]) -> int:
+    if any(map(TYPE_CHECKING.match, blocks)):
+        return NEVER
+    return max(map(int, VERSION.findall(" ".join(blocks))), default=0)
 
 
 def _imports(token: re.Match[str], blocks: tuple[str, ...]) -> Iterator[Import]:

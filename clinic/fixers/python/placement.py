@@ -8,8 +8,9 @@ from itertools import groupby
 from clinic.analyzers.ruff import ruff_config
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
+from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import Modules, modules_for, stem
+from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, outline
 from clinic.records import Edit
 
@@ -38,7 +39,7 @@ def relative(path: str, key: str) -> str:
 
 def _prefers_relative(modules: Modules, path: str, *, upward: bool) -> bool:
     folder = path.rpartition("/")[0]
-    beside = [source for source in modules.sources if source.path.rpartition("/")[0] == folder]
+    beside = [source for source in modules.corpus.sources if source.path.rpartition("/")[0] == folder]
     for sources in ([modules.snapshot.source(path)], beside[:MOST_NEIGHBOURS]):
         votes = Counter[bool]()
         for source in sources:

@@ -22,9 +22,11 @@ class Receiver:
 def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode]) -> Receiver | None:
     text, found = context.snapshot.text(path), []
     for use in uses:
+        if not scopes.enclosing(use, "class_definition"):
+            return None
         for owner in ("self", "cls"):
-            bound = scopes.bindings(text, owner, use) if use.kind() == "identifier" else []
-            if bound and "parameter" in (bound[0].binder or ""):
+            bound = scopes.bindings(owner, use) if use.kind() == "identifier" else []
+            if bound and bound[0].is_parameter:
                 break
         else:
             return None
@@ -54,9 +56,7 @@ def _meets(use: SgNode, member: str) -> bool:
 
 def _has_member(context: Context, path: str, holder: SgNode, owner: str, use: SgNode) -> bool:
     snapshot, name = context.snapshot, use.text()
-    if any(
-        one.binder not in (None, "import") and one.scope == holder for one in scopes.mentions(snapshot.text(path), name)
-    ):
+    if any(one.binder not in (None, "import") and one.scope == holder for one in scopes.mentions(name, use)):
         return True
     if re.search(rf"\b{owner}\.{name}\b", holder.text()):
         return True
@@ -81,7 +81,7 @@ def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], meth
         return False
     if len(uses) == 1 and re.search(rf"\b{owner}\.{name}\b(?! *=[^=])", methods[0].text()):
         return False  # The method reads the member directly, so it keeps no copy.
-    assigned = [one for one in scopes.mentions(text, name) if one.binder and "parameter" not in one.binder]
+    assigned = [one for one in scopes.mentions(name, uses[0]) if one.binder and not one.is_parameter]
     return len(uses) > 1 or any(
         one.scope.kind() == "function_definition" and scopes.field_text(one.scope, "name") != "__init__"
         for one in assigned
@@ -92,23 +92,26 @@ def unsaved_member(context: Context, finding: Finding) -> Fix | None:
     """`self.size` does not exist, and `__init__` assigns a `size` that nothing reads."""
     if finding.kind not in (Kind.MEMBER, Kind.UNUSED):
         return None
-    node, text = scopes.node_of(context, finding), context.snapshot.text(finding.path)
-    name, holder = node.text().removeprefix("self."), scopes.enclosing(node, "class_definition")
+    text = context.snapshot.text(finding.path)
+    name = text[finding.start : finding.end].removeprefix("self.")
+    if not (name.isidentifier() and re.search(rf"{name}(?<![\w.]{name}) *(:.*)?=", text)):
+        return None
+    holder = scopes.enclosing(scopes.node_of(context, finding), "class_definition")
     missing = [
         other
         for other in context.findings[finding.path]
         if other.kind is Kind.MEMBER and text[other.start : other.end] == f"self.{name}"
         if scopes.holds(holder, scopes.node_of(context, other))
     ]
-    if not missing:
+    if not (holder and missing):
         return None
     own = [
         one
-        for one in scopes.mentions(text, name)
+        for one in scopes.mentions(name, holder)
         if scopes.field_text(one.scope, "name") == "__init__"
         and scopes.enclosing(one.scope, "class_definition") == holder
     ]
-    if not own or any(one.binder != "assignment" for one in own) or scopes.reads(text, own[0]):
+    if not own or any(one.binder != "assignment" for one in own) or scopes.reads(own[0]):
         return None
     edits = tuple(Edit(finding.path, one.start, one.start, "self.") for one in own)
     reason = f"`__init__` never uses `{name}`, and `self.{name}` is read but never set"

@@ -1,15 +1,17 @@
 """Where a name is bound and read in one file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
-from clinic.records import Finding
+from clinic.fixers.python.outline import outline
+from clinic.records import Edit, Finding
+from clinic.source import Source, splice
 
 FUNCTIONS = ("function_definition", "lambda")
 COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
@@ -34,8 +36,20 @@ class Mention:
     """An identifier that stands for a variable, rather than for an attribute or a keyword argument."""
 
     node: SgNode
-    scope: SgNode
     binder: str | None  # The kind of node that binds it here, or None where it is read.
+
+    @property
+    def is_parameter(self) -> bool:
+        return "parameter" in (self.binder or "")
+
+    @cached_property
+    def scope(self) -> SgNode:
+        node, walrus = self.node, self.binder == "named_expression"
+        if self.is_parameter and (function := enclosing(node, *FUNCTIONS)):
+            return function
+        scopes = [one for one in scopes_of(node) if not (walrus and one.kind() in COMPREHENSIONS)]
+        inner = self.binder and len(scopes) > 1
+        return scopes[-1 if inner and re.search(rf"global [\w, ]*\b{node.text()}\b", scopes[0].text()) else 0]
 
     @property
     def start(self) -> int:
@@ -44,6 +58,22 @@ class Mention:
 
 def tree(context: Context, path: str) -> SgNode:
     return syntax.parse(path, context.snapshot.text(path))
+
+
+def excerpt(source: Source, names: Collection[str]) -> SgNode:
+    """The tree without the bodies of top-level definitions that lack these names. It is far quicker to parse.
+
+    Offsets hold, and so do the bindings that each of the names can see. Reads of any other name are missing.
+    """
+    text, wanted = source.text, (*names, "global ")
+    blanks = (
+        Edit(source.path, start, end, "():0#".ljust(end - start))
+        for start, end in outline(source).bodies
+        if end - start > len("():0#")
+        and all(text.find(word, text.rfind("\n", 0, start) + 1, end) < 0 for word in wanted)
+    )
+    root = syntax.parse(source.path, splice(text, blanks))
+    return syntax.parse(source.path, text) if root.find(kind="ERROR") else root
 
 
 def node_of(context: Context, finding: Finding) -> SgNode:
@@ -82,20 +112,19 @@ def scopes_of(node: SgNode) -> Iterator[SgNode]:
             innermost = False
 
 
-@lru_cache(maxsize=256)
-def mentions(text: str, name: str) -> list[Mention]:
+def mentions(name: str, at: SgNode) -> list[Mention]:
+    """Those in the whole tree that holds a node."""
+    return _mentions(at.get_root().root(), name)
+
+
+@lru_cache(maxsize=1024)
+def _mentions(within: SgNode, name: str) -> list[Mention]:
     found = []
-    for node in syntax.parse(".py", text).find_all(kind="identifier", regex=f"^{re.escape(name)}$"):
+    for node in within.find_all(kind="identifier", regex=f"^{re.escape(name)}$"):
         if is_field(node, "attribute", "attribute") or is_field(node, "keyword_argument", "name"):
             continue
-        binder = _binder(node)
-        if binder == "":
-            continue
-        scopes = [one for one in scopes_of(node) if binder != "named_expression" or one.kind() not in COMPREHENSIONS]
-        scope = enclosing(node, *FUNCTIONS) if binder and "parameter" in binder else scopes[0]
-        if binder and scope and re.search(rf"\bglobal [\w, ]*\b{name}\b", scope.text()):
-            scope = scopes[-1]
-        found.append(Mention(node, scope or scopes[0], binder))
+        if (binder := _binder(node)) != "":
+            found.append(Mention(node, binder))
     return found
 
 
@@ -112,16 +141,24 @@ def _binder(node: SgNode) -> str | None:
     return kind if kind in BINDERS or (kind in BINDING_FIELDS and is_field(node, kind, BINDING_FIELDS[kind])) else None
 
 
-def bindings(text: str, name: str, at: SgNode) -> list[Mention]:
+def bindings(name: str, at: SgNode) -> list[Mention]:
     """Those in the nearest scope that binds the name, as seen from a node."""
-    bound = [mention for mention in mentions(text, name) if mention.binder]
-    return next(filter(None, ([one for one in bound if one.scope == scope] for scope in scopes_of(at))), [])
+    return next(filter(None, (_bound_in(scope, name) for scope in scopes_of(at))), [])
 
 
-def reads(text: str, binding: Mention) -> list[Mention]:
+@lru_cache(maxsize=1024)
+def _bound_in(scope: SgNode, name: str) -> list[Mention]:
+    return [one for one in _mentions(scope, name) if one.binder and one.scope == scope]
+
+
+def reads(binding: Mention) -> list[Mention]:
     name = binding.node.text()
-    inside = (one for one in mentions(text, name) if not one.binder and holds(binding.scope, one.node))
-    return [one for one in inside if binding in bindings(text, name, one.node)]
+    return [one for one in _mentions(binding.scope, name) if not one.binder and binding in bindings(name, one.node)]
+
+
+def is_read(text: str, binding: Mention) -> bool:
+    """In the whole of a file's text, where the binding may come from an excerpt."""
+    return bool(reads(Mention(syntax.node_at(syntax.parse(".py", text), *syntax.span(binding.node)), binding.binder)))
 
 
 def attribute_path(node: SgNode, name: str) -> list[str]:

@@ -15,9 +15,10 @@ from clinic.analyzers.python.imports import DISTRIBUTIONS
 from clinic.code.projects import python_requirements
 from clinic.fixers.python import scopes
 from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, PLATFORM_MODULES, TYPING_MODULES
+from clinic.fixers.python.corpus import is_package, stem
 from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import Modules, Target, is_package, stem
+from clinic.fixers.python.modules import Modules, Target
 from clinic.fixers.python.outline import NEVER, Import, outline, scan
 from clinic.fixers.spelling import words
 from clinic.source import Source
@@ -108,14 +109,16 @@ class Search:
 
     def _nearest(self) -> list[Source]:
         """The files that mention the name are in the order of their paths, so the nearest lie around this one."""
-        sources = self._modules.holding(self._name)
+        sources = self._modules.corpus.holding(self._name)
         at = bisect_left(sources, self._path, key=lambda source: source.path)
         around = sources[max(at - MOST_VOTERS, 0) : at + MOST_VOTERS]
         return sorted(around, key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
 
     def _imported(self) -> Iterator[Candidate]:
         voters: dict[Way, dict[str, Import]] = defaultdict(dict)
-        for source in self._nearest()[:MOST_VOTERS]:
+        item = rf"(import|as|[,(]|^)\s*{self._name}[\w.]*\s*([,)#;\\]|$)"
+        importing = set(self._modules.corpus.matching(self._name, item))  # Only these are worth scanning.
+        for source in filter(importing.__contains__, self._nearest()[:MOST_VOTERS] if importing else ()):
             for way, one in self._ways(source):
                 voters[way].setdefault(source.path, one)
         for way, own in voters.items():
@@ -123,7 +126,8 @@ class Search:
             alone = len(own) == 1 and self._path not in own and (way[0] in self._modules.files or is_standard(way[0]))
             evidence = Evidence.THIS_FILE if self._path in own else Evidence.OTHER_FILES
             yield Candidate(*way, evidence, len(own), Place.TOP if alone and place is Place.FUNCTION else place)
-        if (earlier := self._modules.committed(self._path)) and all(one.bound != self._name for one in self._imports):
+        earlier = self._modules.corpus.committed(self._path)
+        if earlier and self._name in earlier.text and all(one.bound != self._name for one in self._imports):
             for way, one in self._ways(earlier):
                 yield Candidate(*way, Evidence.LAST_COMMIT, 1, self._place_of(one, way[0]))
 
@@ -151,7 +155,7 @@ class Search:
         return Place.FUNCTION if one.is_local else Place.TOP
 
     def _defined(self) -> Iterator[Candidate]:
-        for source in self._modules.defining(self._name):
+        for source in self._modules.corpus.matching(self._name, rf"^\s*(async def |def |class |type )?{self._name}\b"):
             own = outline(source)  # Beside an import of the name, a definition is only its stand-in.
             definition = all(one.bound != self._name for one in own.imports) and own.definitions.get(self._name)
             if definition and not source.path.rpartition("/")[2].startswith("test_"):
@@ -160,7 +164,7 @@ class Search:
                 if not re.search(r"__name__|__file__|TypeVar\(|ParamSpec\(|get_?[lL]ogger", line):
                     target = Target(source.path, self._name, definition.shape)
                     yield Candidate(source.path, self._name, target, Evidence.DEFINITION)
-        for source in self._modules.by_name.get(self._name, ()) if self._attributes else ():
+        for source in self._modules.corpus.by_name.get(self._name, ()) if self._attributes else ():
             yield Candidate(source.path, None, Target(source.path, None, "module"), Evidence.DEFINITION)
 
     def _usual(self) -> Iterator[Candidate]:
@@ -216,7 +220,7 @@ class Search:
         imported = {one.module.partition(".")[0] for one in self._imports}
         return {
             name
-            for name in self._modules.library.installed()
+            for name in self._modules.library.installed
             if name in imported
             or any(form.format(DISTRIBUTIONS.get(name.lower(), name.lower())) in declared for form in spellings)
         }

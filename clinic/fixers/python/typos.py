@@ -1,5 +1,6 @@
 """Misspelt members, keyword arguments and statement keywords."""
 
+import builtins
 import keyword
 import re
 
@@ -12,17 +13,16 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 MOST_SHOWN = 5
 LONG_WORD = 5
+BUILTIN_OWNER = re.compile(r"Object of class `(str|bytes|int|float|list|tuple|dict|set|frozenset)`")
 
 
 def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
     """Whether nothing in the project is given this name. One that is may be meant, and merely out of reach."""
     givers = "def|class|as|for" + "|import" * imports
-    given = re.compile(
-        rf"""\b(?:{givers}) +{name}\b|^[ \t]*(?:[\w.]+\.)?{name} *(?::|=[^=])|["']{name}["']"""
-        rf"|\bdef \w+\((?:[^)]*,)?[\s*]*{name}\b",
-        re.MULTILINE,
-    )
-    return not any(given.search(source.text) for source in modules.holding(name))
+    given = rf"""\b({givers}) +{name}\b|^\s*([\w.]+\.)?{name} *(:|=[^=])|["']{name}["']"""
+    parameter = re.compile(rf"def \w+\(([^)]*,)?[\s*]*{name}\b")
+    corpus = modules.corpus
+    return not (corpus.matching(name, given) or any(parameter.search(one.text) for one in corpus.holding(name)))
 
 
 def is_slip(modules: Modules, name: str, near: spelling.Near) -> bool:
@@ -33,18 +33,20 @@ def is_slip(modules: Modules, name: str, near: spelling.Near) -> bool:
     wrong, right = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
     if len(right) < LONG_WORD or (wrong[0], wrong[-1]) != (right[0], right[-1]):
         return False
-    return not any(wrong in source.text.replace(name, "") for source in modules.sources if wrong in source.text)
+    return not any(wrong in source.text.replace(name, "") for source in modules.corpus.sources if wrong in source.text)
 
 
 def member(context: Context, finding: Finding) -> Fix | Doubt | None:
-    node = scopes.node_of(context, finding) if finding.kind is Kind.MEMBER else None
-    name = scopes.field_text(node, "attribute") or (node.text() if node else "")
-    if not node or not name.isidentifier() or f"`{name}`" not in finding.message:
+    name = context.snapshot.text(finding.path)[finding.start : finding.end].rpartition(".")[2].strip()
+    if finding.kind is not Kind.MEMBER or not name.isidentifier() or f"`{name}`" not in finding.message:
         return None
     start = finding.end - len(name)
     if not is_coined(modules_for(context, finding.path), name):
         return unsure(name, spelling.ranked(name, re.findall(r"Did you mean `(\w+)`", finding.message)))
-    nears = spelling.ranked(name, _offered(context, finding.path, start))
+    # A builtin's members are known without a language server.
+    builtin = BUILTIN_OWNER.match(finding.message) if finding.message.count("Object of") == 1 else None
+    offered = dir(getattr(builtins, builtin[1])) if builtin else _offered(context, finding.path, start)
+    nears = spelling.ranked(name, offered)
     return respelt(context, finding, start, name, nears, "member-spelling")
 
 

@@ -5,7 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 
+from ast_grep_py import SgNode
+
+from clinic.code import syntax
 from clinic.fixers import spelling
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context, Fixer
 from clinic.fixers.python import scopes
 from clinic.fixers.python.effects import is_script
@@ -53,21 +57,28 @@ def _style(name: str) -> tuple[bool, bool]:
     return name.lstrip("_")[:1].isupper(), name.isupper()
 
 
+@per_pass
+def _excerpt(context: Context, path: str) -> SgNode:
+    names = {_name(context, finding) for finding in context.findings[path] if _is_undefined(finding)}
+    return scopes.excerpt(context.snapshot.source(path), names)
+
+
 @lru_cache(maxsize=8)
-def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text))
-
-
-@lru_cache(maxsize=1)
-def _cases(_: Context) -> dict[tuple[str, str], "Case"]:
-    return {}
+def _words(tree: SgNode) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(set(tree.text().split()))))
 
 
 def _case(context: Context, finding: Finding) -> "Case":
+    """Two analyzers may report the name. The first to be asked about speaks for both."""
     cases, key = _cases(context), (finding.path, _name(context, finding))
     if key not in cases:
         cases[key] = Case(context, finding, key[1])
     return cases[key]
+
+
+@per_pass
+def _cases(_: Context) -> dict[tuple[str, str], "Case"]:
+    return {}
 
 
 class Case:
@@ -78,8 +89,9 @@ class Case:
         self._text, self._modules = context.snapshot.text(finding.path), modules_for(context, finding.path)
         self._all = [f for f in context.findings[finding.path] if _is_undefined(f) and f.source == finding.source]
         self.findings = [f for f in self._all if _name(context, f) == name] or [finding]
-        self.uses = [scopes.node_of(context, f) for f in self.findings]
-        self._bound = [one for one in scopes.mentions(self._text, name) if one.binder]
+        self._tree = _excerpt(context, finding.path)
+        self.uses = [syntax.node_at(self._tree, f.start, f.end) for f in self.findings]
+        self._bound = [one for one in scopes.mentions(name, self._tree) if one.binder]
         self._search = Search(self._modules, finding.path, name, self.uses)
 
     @cached_property
@@ -119,7 +131,7 @@ class Case:
     def _obstacles(self) -> Iterator[str]:
         """Why the name may be defined after all, or be meant not to be."""
         name, modules, path = self._name, self._modules, self._path
-        if any(one.binder != "import" for use in self.uses for one in scopes.bindings(self._text, name, use)):
+        if any(one.binder != "import" for use in self.uses for one in scopes.bindings(name, use)):
             yield f"`{name}` is bound in this scope, but has no value at this point."
         if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[path]):
             yield "A syntax error in this file may be hiding its definition."
@@ -140,10 +152,10 @@ class Case:
         if winner.evidence < Evidence.OTHER_FILES:
             return winner
         for near in (near for near in self._nears if _style(near.name) == _style(self._name)):
-            for bound in scopes.bindings(self._text, near.name, self.uses[0])[:1]:
+            for bound in scopes.bindings(near.name, self.uses[0])[:1]:
                 holder = scopes.holds(bound.node.parent(), self.uses[0])
                 local = bound.scope.kind() == "function_definition" and not holder
-                idle = (local or bound.binder == "import") and not scopes.reads(self._text, bound)
+                idle = (local or bound.binder == "import") and not scopes.is_read(self._text, bound)
                 if idle or (local and winner.evidence is Evidence.DEFINITION):
                     return None
         return winner
@@ -159,8 +171,8 @@ class Case:
             return not any(bound.binder == "assignment" for bound in self._bound)
         if any(bound.binder not in ("import", "function_definition") for bound in self._bound):
             return False
-        local = re.compile(rf"^[ \t]+(?:for )?{self._name}(?: = | in )", re.MULTILINE)
-        return sum(bool(local.search(source.text)) for source in self._modules.holding(self._name)) <= one.votes
+        local = rf"^[ \t]+(for )?{self._name}( = | in )"
+        return len(self._modules.corpus.matching(self._name, local)) <= one.votes
 
     def _written(self, one: Candidate) -> list[Import]:
         return written(self._modules, self._path, self._name, one, self.uses)
@@ -205,6 +217,8 @@ class Case:
         return found
 
     def _prefixed(self) -> Fix | None:
+        if self._search.likely and f".{self._name}" not in self._text:
+            return None  # Only the file's own habit outweighs a likely import.
         if len(self._prefixes) != 1 or self._bound or any(f.kind is not Kind.NAME for f in self.findings):
             return None
         [(prefix, one)], winner = self._prefixes.items(), self._search.winner
@@ -212,7 +226,7 @@ class Case:
         if any(other.target != self._modules.member(key, self._name) for other in self._search.likely):
             return None
         habit = len(re.findall(rf"(?<![\w.]){re.escape(prefix)}\.{self._name}\b", self._text))
-        if any(b.binder != "import" for use in self.uses for b in scopes.bindings(self._text, one.bound, use)):
+        if any(b.binder != "import" for use in self.uses for b in scopes.bindings(one.bound, use)):
             return None
         if habit > len(self.uses):
             return self._qualified(prefix, "module-prefix", f"the file writes `{prefix}.{self._name}` elsewhere")
@@ -225,14 +239,14 @@ class Case:
     @cached_property
     def _nears(self) -> list[spelling.Near]:
         undefined = {_name(self._context, finding) for finding in self._all}
-        nears = spelling.ranked(self._name, (_words(self._text) - undefined) | BUILTINS)
+        nears = spelling.ranked(self._name, (_words(self._tree) - undefined) | BUILTINS)
         return [near for near in nears if near.name in BUILTINS or self._is_visible(near.name)]
 
     def _is_visible(self, name: str) -> bool:
         """Bound before each use, and not by the very statement that holds it."""
         for use, finding in zip(self.uses, self.findings, strict=True):
             scope, statement = next(scopes.scopes_of(use)), scopes.enclosing(use, "assignment")
-            bound = scopes.bindings(self._text, name, use)
+            bound = scopes.bindings(name, use)
             earlier = (one for one in bound if one.start < finding.start and not scopes.holds(statement, one.node))
             if not bound or (
                 bound[0].scope == scope and scope.kind() not in scopes.COMPREHENSIONS and not any(earlier)
@@ -248,8 +262,8 @@ class Case:
             return None
         if not is_slip(self._modules, self._name, self._nears[0]):
             return None
-        bound = scopes.bindings(self._text, meant, self.uses[0])
-        if bound and bound[0].binder != "function_definition" and not scopes.reads(self._text, bound[0]):
+        bound = scopes.bindings(meant, self.uses[0])
+        if bound and bound[0].binder != "function_definition" and not scopes.is_read(self._text, bound[0]):
             return meant, f"one slip from `{meant}`, which is otherwise unused"
         if len(self.uses) <= 2 and is_coined(self._modules, self._name):
             return meant, f"one slip from `{meant}`, and nothing in the project is called `{self._name}`"

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.corpus import is_package, stem
 from clinic.fixers.python.effects import INERT, effect_of, is_active
 from clinic.fixers.python.library import is_standard
-from clinic.fixers.python.modules import TEST, Modules, is_package, modules_for, stem
+from clinic.fixers.python.modules import TEST, Modules, modules_for
 from clinic.fixers.python.outline import Import, outline
 from clinic.fixers.python.placement import line_end
 from clinic.fixers.python.removal import not_yet, without_items
@@ -109,15 +110,14 @@ def _catches_import_error(text: str, one: Import) -> bool:
 
 
 def _framework_uses(modules: Modules, path: str, one: Import) -> Iterator[str]:
-    name, text = one.bound, modules.snapshot.text(path)
+    name, tree = one.bound, syntax.parse(path, modules.snapshot.text(path))
     if is_package(path) or not any(
-        n.kind() not in (*scopes.IMPORTS, "comment") and n.text()[0] not in "\"'"
-        for n in syntax.parse(path, text).children()
+        n.kind() not in (*scopes.IMPORTS, "comment") and n.text()[0] not in "\"'" for n in tree.children()
     ):
         yield "It may be a re-export for code outside this repository"
     if READ_BY_TOOLS.search(path) and one.name and one.module != "typing_extensions":
         yield "A framework may read it from this module"
-    if any("parameter" in (mention.binder or "") for mention in scopes.mentions(text, name)):
+    if any(mention.is_parameter for mention in scopes.mentions(name, tree)):
         yield "A parameter has its name, as with a pytest fixture"
     if TEST.search(path) and one.name:
         target = modules.target(path, one)
@@ -139,20 +139,20 @@ def _is_plain_library(modules: Modules, path: str, one: Import, staying: list[Im
         known = one.module.partition(".")[0] in INERT
         return known or not one.name.islower() or (target is not None and target.shape in ("function", "class"))
     used = re.compile(rf"(?<![\w.])(?<!import )(?<!from ){re.escape(one.module)}\.\w+\(")
-    return any(used.search(source.text) for source in modules.holding(one.bound))
+    return any(used.search(source.text) for source in modules.corpus.holding(one.bound))
 
 
 def _dependants(modules: Modules, path: str, name: str, via: tuple[str, ...] = ()) -> Iterator[str]:
     """The files that import the name from this module, reach it as an attribute, or spell it in a string."""
     last = stem(path).rpartition("/")[2]
-    for source in modules.holding(name):
+    for source in modules.corpus.holding(name):
         inside = is_package(path) and source.path.startswith(f"{stem(path)}/")
         if source.path not in (path, *via) and (last in source.text or inside) and _relies(modules, source, path, name):
             yield source.path
     dotted = re.compile(rf"\b{re.escape(last)}[.:]{name}\b")
     yield from (source.path for source in modules.snapshot.derived(_configs) if dotted.search(source.text))
     # A star import hands the name on to files that never mention this module.
-    for source in (source for source in modules.sources if is_package(source.path) and "import *" in source.text):
+    for source in (one for one in modules.corpus.sources if "import *" in one.text and is_package(one.path)):
         stars = (one for one in outline(source).imports if one.name == "*" and source.path not in (path, *via))
         if any(modules.resolve(source.path, one.module) == path for one in stars):
             yield from _dependants(modules, source.path, name, (*via, path))

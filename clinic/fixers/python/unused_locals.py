@@ -34,7 +34,7 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
     parent, function = name.parent(), scopes.enclosing(name, "function_definition")
     if not parent or not function or finding.safe:
         return None
-    if doubt := next(_doubts(text, name, function), None):
+    if doubt := next(_doubts(name, function), None):
         return doubt
     statement, value = parent.parent(), parent.field("right")
     if parent.kind() == "as_pattern_target" and statement and (manager := statement.child(0)):
@@ -57,19 +57,19 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
     return Fix((finding,), (edit,), "unused-local", "nothing reads it; the call stays")
 
 
-def _doubts(text: str, name: SgNode, function: SgNode) -> Iterator[Doubt]:
+def _doubts(name: SgNode, function: SgNode) -> Iterator[Doubt]:
     """An unused variable is often the sign of another fault, which removing it would hide."""
     word, body = name.text(), function.text()
     if any(
         one.binder and one.scope != function and scopes.holds(one.scope, function)
-        for one in scopes.mentions(text, word)
+        for one in scopes.mentions(word, name)
     ):
         yield Doubt("An outer scope has this name too, so `global`, `nonlocal` or `self.` may be missing.")
     holder = scopes.enclosing(function, "class_definition")
     if holder and re.search(rf"\bself\._?{word}\b", holder.text()):
         yield Doubt("The class has a member of this name.", (f"self.{word}",))
     nears = [near.name for near in spelling.ranked(word, re.findall(r"\w+", body)) if near.gap <= Gap.LETTER]
-    if nears := [near for near in nears if scopes.bindings(text, near, name)]:
+    if nears := [near for near in nears if scopes.bindings(near, name)]:
         yield Doubt("It may be a misspelling of another variable.", tuple(nears))
     prose = " ".join(node.text() for kind in ("string", "comment") for node in function.find_all(kind=kind))
     if re.search(rf"[{{@$]{word}\b|\b{word}[.(\[)]", prose) or re.search(

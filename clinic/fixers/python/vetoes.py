@@ -4,8 +4,9 @@ from itertools import combinations
 
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.corpus import is_package
 from clinic.fixers.python.effects import effect_of, is_active
-from clinic.fixers.python.modules import Modules, is_package, modules_for
+from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, scan
 from clinic.records import Doubt, Finding
 from clinic.source import splice
@@ -57,10 +58,8 @@ def redefinition(context: Context, finding: Finding) -> Doubt | None:
     name, imports = scopes.node_of(context, finding).text(), modules.outline(path).imports
     name = next((one.bound for one in imports if one.span[0] <= finding.start < one.span[1]), name)
     same = [one for one in imports if one.bound == name]
-    here = [
-        one.binder or "" for one in scopes.mentions(context.snapshot.text(path), name) if one.start == finding.start
-    ]
-    if same and any("parameter" in binder for binder in here):
+    mentions = scopes.mentions(name, scopes.tree(context, path))
+    if same and any(one.is_parameter and one.start == finding.start for one in mentions):
         return Doubt(
             "A parameter has an import's name, as with a pytest fixture. Move that to conftest.py.", manual=True
         )

@@ -31,7 +31,7 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
         edit = tree.insert(path, finding.start - len(using[0]), "await ")
         return Fix((finding,), (edit,), "missing-await", "its disposal is a promise") if _can_await(node) else None
     subjects = _subjects(finding, node)
-    places = [_place(context, path, subject) for subject in subjects]
+    places = [_place(subject) for subject in subjects]
     if not places or not all(places):
         return None
     if finding.rule == "TS2801" and any(place and place.kind() in STORED for place in places):
@@ -60,10 +60,10 @@ def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
     return [subject] if subject else []
 
 
-def _place(context: Context, path: str, subject: SgNode) -> SgNode | None:
+def _place(subject: SgNode) -> SgNode | None:
     """Where a variable gets the promise, unless something needs it as one; else where it is used."""
     subject = syntax.bare(subject)
-    declared = scopes.declaration_of(path, context.snapshot.text(path), subject)
+    declared = scopes.declaration_of(subject)
     if not declared or declared.owner.kind() != "variable_declarator":
         return _awaitable(subject)
     uses, owner = declared.uses, declared.owner

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, ranked
 from clinic.fixers.typescript import scopes, tree
@@ -28,9 +28,6 @@ class Plan:
     type_only: bool
 
 
-_plans: WeakKeyDictionary[Context, dict[tuple[str, str, bool], Plan | Doubt | None]] = WeakKeyDictionary()
-
-
 def project_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     return _import(context, finding, packages=False)
 
@@ -46,17 +43,21 @@ def hidden_import(context: Context, finding: Finding) -> Fix | None:
     modules, path = modules_of(context), finding.path
     if not modules.takes_imports(path):
         return None
-    declared = {one.name for one in scopes.declarations(path, context.snapshot.text(path))}
-    if "crypto" not in declared and re.search(r"'\w+' does not exist on type 'Crypto'", finding.message):
+    if "does not exist on type 'Crypto'" in finding.message and not scopes.is_declared(
+        "crypto", tree.root_of(context, path)
+    ):
         style = Style(modules, path)
         node = Export("node:" * style.prefixes_builtins + "crypto", EVERYTHING)
         edits = style.add(node.module, [("crypto", node)], type_only=False)
         return Fix((finding,), tuple(edits), "hidden-import", "only Node's `crypto` has this member")
     said = " ".join([*tree.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
-    for name in sorted(set(re.findall(r"\b[A-Z]\w+", said)) - declared):
-        nodes = tree.mentions(tree.root_of(context, path), name) if defining(modules, path, name) else []
+    for name in sorted(set(re.findall(r"\b[A-Z]\w+", said))):
+        root = tree.root_of(context, path)
+        nodes = (
+            tree.mentions(root, name) if not scopes.is_declared(name, root) and defining(modules, path, name) else []
+        )
         nodes = [node for node in nodes if not tree.holder(node, "name", "nested_type_identifier")]
-        plan = _plan(context, Usage(name, (finding,), tuple(nodes)), packages=False) if nodes else None
+        plan = _plan(context, Usage(name, (finding,), tuple(nodes)), False) if nodes else None
         if isinstance(plan, Plan) and plan.choice.candidate.importers:
             edits = Style(modules, path).add(plan.export.module, [(name, plan.export)], type_only=plan.type_only)
             return Fix((finding,), tuple(edits), "hidden-import", f"{plan.choice.reason}, in place of the global")
@@ -105,12 +106,10 @@ def _key(plan: Plan) -> object:
     return plan.export.module, plan.type_only, _hidden(plan.choice)
 
 
+@per_pass
 def _plan(context: Context, usage: Usage, packages: bool) -> Plan | Doubt | None:
-    known, key = _plans.setdefault(context, {}), (usage.findings[0].path, usage.name, packages)
-    if key not in known:
-        choice = choose(context, usage, packages=packages)
-        known[key] = _route(context, usage, choice) if isinstance(choice, Choice) else choice
-    return known[key]
+    choice = choose(context, usage, packages=packages)
+    return _route(context, usage, choice) if isinstance(choice, Choice) else choice
 
 
 def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:

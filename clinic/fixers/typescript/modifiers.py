@@ -53,7 +53,7 @@ def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.rule != "TS2588":
         return None
     path, node = finding.path, tree.node_of(context, finding)
-    declared = scopes.declaration_of(path, context.snapshot.text(path), node)
+    declared = scopes.declaration_of(node)
     if not declared or declared.owner.kind() not in ("variable_declarator", "for_in_statement"):
         return None
     statement = declared.owner if declared.owner.kind() == "for_in_statement" else declared.owner.ancestors()[0]
@@ -68,9 +68,9 @@ def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
     )
     if condition:
         return Doubt("This assignment may be meant as a comparison.", ("===", "let"))
-    if (declared.name.isupper() and len(declared.name) > 1) or declared.name in modules_of(context).outline(
-        path
-    ).exports.values():
+    top = declared.scope.kind() == "program"
+    exported = top and declared.name in modules_of(context).outline(path).exports.values()
+    if exported or (declared.name.isupper() and len(declared.name) > 1):
         return Doubt(f"`{declared.name}` looks meant to stay constant, so the assignment may be the fault.", ("let",))
     return Fix((finding,), (tree.replace(path, keyword, "let"),), "const-to-let", "it is assigned again")
 
@@ -91,9 +91,7 @@ def declare_variable(context: Context, finding: Finding) -> Fix | None:
             return None
     if not scope or all(map(tree.is_assigned, rest)) or any(scope not in use.ancestors() for use in rest):
         return None
-    code = context.snapshot.text(path)
-    nears = ranked(usage.name, scopes.visible(path, code, tree.start(first)))
-    elsewhere = any(one.name == usage.name for one in scopes.declarations(path, code))
+    nears, elsewhere = ranked(usage.name, scopes.visible(first)), scopes.is_declared(usage.name, first)
     if not loop and (elsewhere or any(near.gap < Gap.FAR for near in nears) or could_be_member(context, finding)):
         return None
     keyword = "let" if any(map(tree.is_assigned, rest)) else "const"

@@ -9,10 +9,10 @@ from typing import Any
 
 from clinic.code.projects import node_packages, ts_projects
 from clinic.code.tsconfig import TsConfig, join
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, Outline, Statement, outline
 from clinic.languages import JAVASCRIPT, SCRIPTS
-from clinic.workspace.snapshot import Snapshot
 
 SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
@@ -180,15 +180,9 @@ class Modules:
         return True
 
 
+@per_pass
 def modules_of(context: Context) -> Modules:
-    slot = context.snapshot.derived(_slot)
-    if not slot:
-        slot.append(Modules(context))
-    return slot[0]
-
-
-def _slot(_: Snapshot) -> list[Modules]:
-    return []
+    return Modules(context)
 
 
 def _files_for(base: str) -> Iterator[str]:

@@ -34,7 +34,7 @@ def misspelt_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not usage:
         return None
     path, node = finding.path, tree.node_of(context, finding)
-    seen = scopes.visible(path, context.snapshot.text(path), finding.start)
+    seen = scopes.visible(node)
     local = {name: one for name, one in seen.items() if _could_be_meant(one, node)}
     nears = ranked(usage.name, [*local, *(name for name in _suggested(finding) if name not in seen)])
     if not nears and node.kind() != "shorthand_property_identifier":
@@ -163,11 +163,11 @@ def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
 
 def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tuple[tuple[Finding, ...], list[Edit]]:
     """A shorthand is two names, of which only the one that was looked up is known to be wrong."""
-    path, code, written = finding.path, context.snapshot.text(finding.path), node.text()
-    declared = scopes.declared_at(path, code, node)
+    path, written = finding.path, node.text()
+    declared = scopes.declared_at(node)
     if declared:
         waiting = usages(context, path).get(name)
-        taken = sum(one.name in (name, written) for one in scopes.declarations(path, code)) > 1
+        taken = sum(one.name in (name, written) for one in scopes.declarations(node)) > 1
         # As a shorthand or an export, the name is also seen from outside.
         plain = not any(
             "shorthand" in use.kind() or syntax.parent_kind(use) == "export_specifier" for use in declared.uses

@@ -36,7 +36,7 @@ def receiver(context: Context, finding: Finding) -> Fix | Doubt | None:
     if isinstance(imported, Choice):
         source = f"import from {imported.candidate.origin.module}"
         return Doubt(f"`{usage.name}` could be a member or an import.", (full, source))
-    if _was_a_variable(context, usage, full, member, inside):
+    if _was_a_variable(usage, full, member, inside):
         return Doubt(f"`{usage.name}` reads like a variable whose declaration is missing.", (full,))
     return Fix((finding,), (_qualified(finding.path, node, full),), "receiver", "the class has this member")
 
@@ -61,7 +61,7 @@ def could_be_member(context: Context, finding: Finding) -> str | None:
     return f"this.#{name}" if f"#{name}" in own else None
 
 
-def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, inside: list[SgNode]) -> bool:
+def _was_a_variable(usage: Usage, full: str, member: SgNode, inside: list[SgNode]) -> bool:
     """A function that says both `this.x` and `x` means two things, and so may a class that has such locals."""
     if any(tree.holder(node, "function", "call_expression") or member_after(node) == "bind" for node in inside):
         return False
@@ -74,8 +74,7 @@ def _was_a_variable(context: Context, usage: Usage, full: str, member: SgNode, i
     beside = [*compared, *(call.field("arguments") for call in calls)]
     if any(tree.mentions(store, usage.name) for store in stores) or any(node.parent() in beside for node in inside):
         return True
-    path = usage.findings[0].path
-    elsewhere = scopes.declarations(path, context.snapshot.text(path))
+    elsewhere = scopes.declarations(member)
     is_local = any(one.name == usage.name and one.owner.kind() == "variable_declarator" for one in elsewhere)
     return len(inside) > 1 and (bool(accesses) or is_local or full.startswith("this.#"))
 
@@ -98,7 +97,7 @@ def _given_this(context: Context, finding: Finding, usage: Usage) -> Fix | None:
 def _own_first_value(context: Context, finding: Finding) -> Fix | None:
     """`const queue = queue` was meant to copy the member."""
     node = tree.node_of(context, finding)
-    declared = scopes.declaration_of(finding.path, context.snapshot.text(finding.path), node)
+    declared = scopes.declaration_of(node)
     if not declared or declared.owner.field("value") != node or not (full := could_be_member(context, finding)):
         return None
     return Fix((finding,), (tree.replace(finding.path, node, full),), "receiver", "the class has this member")

@@ -42,30 +42,52 @@ class Declaration:
         return [node for node in tree.mentions(self.scope, self.name) if node != self.node]
 
 
-@lru_cache(maxsize=64)
-def declarations(path: str, code: str) -> list[Declaration]:
+@lru_cache(maxsize=256)
+def _declarations(within: SgNode) -> list[Declaration]:
     kinds = ("variable_declarator", "catch_clause", "for_in_statement", *PARAMETERS, *NAMED, *IMPORTS)
-    root = syntax.parse(path, code)
     return [
-        Declaration(name.text(), name, owner, scope or root)
-        for owner in tree.find(root, *kinds)
+        Declaration(name.text(), name, owner, scope or tree.root(within))
+        for owner in tree.find(within, *kinds)
         for pattern, scope in _declared(owner)
         for name in bound(pattern)
     ]
 
 
-def visible(path: str, code: str, offset: int) -> dict[str, Declaration]:
-    """The innermost declaration of each name."""
-    seen = (one for one in declarations(path, code) if one.is_seen_from(offset))
+def declarations(node: SgNode) -> list[Declaration]:
+    """All those of the file that holds a node."""
+    return _declarations(tree.root(node))
+
+
+def is_declared(name: str, node: SgNode) -> bool:
+    """Anywhere in the file that holds a node."""
+    return any(one.name == name for one in declarations(node))
+
+
+def visible(node: SgNode) -> dict[str, Declaration]:
+    """The innermost declaration of each name that a node can see."""
+    return _innermost(declarations(node), tree.start(node))
+
+
+def declared_at(name: SgNode) -> Declaration | None:
+    return next((one for one in _declarations(_statement_of(name)) if one.node == name), None)
+
+
+def declaration_of(node: SgNode) -> Declaration | None:
+    """Most names are local, so the rest of the file is looked at only when its own statement has no answer."""
+    if node.kind() not in tree.NAMES:
+        return None
+    near = _innermost(_declarations(_statement_of(node)), tree.start(node)).get(node.text())
+    return near if near and near.scope.kind() != "program" else visible(node).get(node.text())
+
+
+def _statement_of(node: SgNode) -> SgNode:
+    """The top-level one."""
+    return [node, *node.ancestors()][-2:][0]
+
+
+def _innermost(found: list[Declaration], offset: int) -> dict[str, Declaration]:
+    seen = (one for one in found if one.is_seen_from(offset))
     return {one.name: one for one in sorted(seen, key=lambda one: tree.start(one.scope))}
-
-
-def declared_at(path: str, code: str, name: SgNode) -> Declaration | None:
-    return next((one for one in declarations(path, code) if one.node == name), None)
-
-
-def declaration_of(path: str, code: str, node: SgNode) -> Declaration | None:
-    return visible(path, code, tree.start(node)).get(node.text()) if node.kind() in tree.NAMES else None
 
 
 def bound(pattern: SgNode | None) -> Iterator[SgNode]:

@@ -53,7 +53,7 @@ def choose(context: Context, usage: Usage, *, packages: bool) -> Choice | Doubt 
         answer = _by_precedent(modules, path, usage, fitting)
     else:
         answer = _by_definition(context, usage, fitting)
-    if isinstance(answer, Choice) and _may_be_local(modules, path, usage, answer.candidate):
+    if isinstance(answer, Choice) and _may_be_local(modules, usage, answer.candidate):
         note = f"`{usage.name}` reads like a variable whose declaration is missing."
         return _doubt(modules, path, note, [answer.candidate.origin])
     return answer
@@ -166,7 +166,7 @@ def _by_definition(context: Context, usage: Usage, fitting: list[Candidate]) -> 
 
 def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
     modules, path, name = modules_of(context), usage.findings[0].path, usage.name
-    if _is_declared_elsewhere(modules, path, name):
+    if scopes.is_declared(name, usage.nodes[0]):
         return None
     prefix = "node:" if Style(modules, path).prefixes_builtins else ""
     if name in BUILTINS and (usage.only_qualifies or name == "assert"):
@@ -226,17 +226,13 @@ def _is_used(modules: Modules, path: str, candidate: Candidate) -> bool:
     return not used.isdisjoint(export.module for export in (candidate.origin, *candidate.importers.values()))
 
 
-def _is_declared_elsewhere(modules: Modules, path: str, name: str) -> bool:
-    return any(one.name == name for one in scopes.declarations(path, modules.snapshot.text(path)))
-
-
-def _may_be_local(modules: Modules, path: str, usage: Usage, candidate: Candidate) -> bool:
+def _may_be_local(modules: Modules, usage: Usage, candidate: Candidate) -> bool:
     """Whether the project binds the name to a variable about as often as it imports it."""
     if not usage.looks_local or (candidate.origin.name == EVERYTHING and modules.holds(candidate.origin.module)):
         return False
     binds = rf"[ \t](?:const|let|var) {re.escape(usage.name)}\b|[(,]\s*{re.escape(usage.name)}\??:"
     locals_ = set(modules.containing(usage.name, binds)) - {candidate.origin.module, *candidate.importers}
-    return _is_declared_elsewhere(modules, path, usage.name) or len(locals_) > len(candidate.importers)
+    return scopes.is_declared(usage.name, usage.nodes[0]) or len(locals_) > len(candidate.importers)
 
 
 def routes(path: str, candidate: Candidate) -> list[Export]:
@@ -259,5 +255,5 @@ def is_project_name(context: Context, finding: Finding) -> bool:
         return False
     found = {origin: Candidate(origin) for origin in _definitions(modules, finding.path, usage)}
     _add_precedents(modules, finding.path, usage.name, found)
-    own = scopes.declarations(finding.path, context.snapshot.text(finding.path))
+    own = scopes.declarations(usage.nodes[0])
     return bool(found) or any(one.name == usage.name and one.owner.kind() in tree.FUNCTIONS for one in own)

@@ -45,14 +45,18 @@ def node_of(context: Context, finding: Finding) -> SgNode:
     return syntax.node_at(root_of(context, finding.path), finding.start, finding.end)
 
 
+def root(node: SgNode) -> SgNode:
+    return node.get_root().root()
+
+
 def find(node: SgNode, *kinds: str) -> list[SgNode]:
     return node.find_all(any=[{"kind": kind} for kind in kinds])
 
 
 def mentions(node: SgNode, name: str) -> list[SgNode]:
     """The places under a node that spell a variable's or a type's name."""
-    kinds = (*NAMES, "shorthand_property_identifier_pattern")
-    return [found for found in find(node, *kinds) if found.text() == name]
+    kinds = [{"kind": kind} for kind in (*NAMES, "shorthand_property_identifier_pattern")]
+    return node.find_all(any=kinds, regex=f"^{re.escape(name)}$")
 
 
 def text(node: SgNode | None, field: str) -> str:

@@ -21,7 +21,7 @@ def index_signature(context: Context, finding: Finding) -> Fix | None:
     if finding.rule != "TS7053":
         return None
     path, access = finding.path, tree.node_of(context, finding)
-    declared = _untyped_variable(context, path, access.field("object"))
+    declared = _untyped_variable(path, access.field("object"))
     literal = declared.owner.field("value") if declared else None
     key = tree.quoted(finding.message)[1]
     if not declared or not literal or literal.kind() != "object" or key not in ("string", "number", "any"):
@@ -77,7 +77,7 @@ def variable_type(context: Context, finding: Finding) -> Fix | None:
     if finding.rule != "TS7034":
         return None
     path = finding.path
-    declared = _untyped_variable(context, path, tree.node_of(context, finding))
+    declared = _untyped_variable(path, tree.node_of(context, finding))
     if not declared:
         return None
     first, uses = declared.owner.field("value"), declared.uses
@@ -99,7 +99,7 @@ def expected_type(context: Context, finding: Finding) -> Fix | None:
     if finding.rule not in ("TS2322", "TS2345"):
         return None
     path, wanted = finding.path, tree.quoted(finding.message)[-1]
-    declared = _untyped_variable(context, path, tree.value_at(finding, tree.node_of(context, finding)))
+    declared = _untyped_variable(path, tree.value_at(finding, tree.node_of(context, finding)))
     first = declared.owner.field("value") if declared else None
     if not declared or not first or declared.is_exported or not PLAIN.fullmatch(wanted):
         return None
@@ -150,7 +150,7 @@ def _calls(context: Context, path: str, function: SgNode) -> list[tuple[str, lis
     name = (tree.holder(function, "value", "variable_declarator") or function).field("name")
     if not name or (function.kind() == "function_expression" and name.parent() == function):
         return []
-    declared = scopes.declared_at(path, context.snapshot.text(path), name)
+    declared = scopes.declared_at(name)
     if declared and declared.scope.kind() != "program":
         uses = [(path, use) for use in declared.uses]
     else:
@@ -181,7 +181,7 @@ def loop_annotation(context: Context, finding: Finding) -> Fix | None:
     return Fix((finding,), (edit,), "loop-annotation", "a loop's variable takes its type from what it runs over")
 
 
-def _untyped_variable(context: Context, path: str, name: SgNode | None) -> scopes.Declaration | None:
-    declared = scopes.declaration_of(path, context.snapshot.text(path), name) if name else None
+def _untyped_variable(path: str, name: SgNode | None) -> scopes.Declaration | None:
+    declared = scopes.declaration_of(name) if name else None
     plain = declared and tree.holder(declared.node, "name", "variable_declarator") and not declared.owner.field("type")
     return declared if plain and path.endswith(TYPESCRIPT) else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import tree
 from clinic.records import Finding, Kind
@@ -12,7 +13,7 @@ from clinic.records import Finding, Kind
 JSX = ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Usage:
     name: str
     findings: tuple[Finding, ...]
@@ -68,6 +69,7 @@ class Usage:
         return inside_one and not (self.name.lstrip("_$")[:1].isupper() or self.called or self.as_type)
 
 
+@per_pass
 def usages(context: Context, path: str) -> dict[str, Usage]:
     """Of each undefined name in a file."""
     found: dict[str, Usage] = {}

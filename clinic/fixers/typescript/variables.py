@@ -21,7 +21,7 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.UNUSED:
         return None
     path, code, node = finding.path, context.snapshot.text(finding.path), tree.node_of(context, finding)
-    declared = scopes.declared_at(path, code, node)
+    declared = scopes.declared_at(node)
     if not declared or declared.owner.kind() not in ("variable_declarator", *scopes.NAMED):
         return None
     value = declared.owner.field("value")
