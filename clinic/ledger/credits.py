@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from clinic.ledger.entries import Credit, Withdrawal
+from clinic.ledger.entries import Credit, Lane, Withdrawal
 from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.ledger.usage import Usage, estimate_tokens
@@ -19,9 +19,7 @@ CONTEXT_WINDOW = 1_000_000  # No call could have carried more.
 
 def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], int]:
     """The credits that the run's fixes earn, and the number of findings that an earlier run was credited for."""
-    fixed = [
-        (item, item.applied) for item in outcome.items if item.applied and not item.left and not item.applied.follow_up
-    ]
+    fixed = [(item, item.applied) for item in outcome.items if item.applied and not item.applied.follow_up]
     known = Ledger(outcome.project).credited() if fixed else set()
     fresh = [(item, applied) for item, applied in fixed if item.id not in known]
     repeated = len(fixed) - len(fresh)
@@ -30,23 +28,30 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
         fresh = [(item, applied) for item, applied in fresh if not written.isdisjoint(applied.before)]
     by_file = defaultdict(list)
     for item, applied in fresh:
-        if not applied.fix.native:
+        if lane_of(item, applied) != "native":
             by_file[_edited(item, applied)].append((item, applied))
-    share = {
-        path: (prices.cost(baseline_usage(outcome, path, own), model) or 0) / len(own) for path, own in by_file.items()
-    }
+    shares = {}
+    for path, own in by_file.items():
+        baseline = prices.cost(_baseline_usage(outcome, path, own), model) or 0
+        shares |= {item.id: baseline / len(own) for item, _ in own}
     credits = [
         Credit(
             id=item.id,
-            lane="native" if applied.fix.native else applied.fix.lane,
+            lane=lane_of(item, applied),
             by=applied.fix.by,
             rule=item.finding.rule,
             path=_edited(item, applied),
-            baseline=0 if applied.fix.native else share[_edited(item, applied)],
+            baseline=shares.get(item.id, 0),
         )
         for item, applied in fresh
     ]
     return credits, repeated
+
+
+def lane_of(item: Item, applied: Applied) -> Lane:
+    """A finding that the analyzer's own `--fix` would have cured is `native`, whichever fixer came first."""
+    fix, finding = applied.fix, item.finding
+    return "native" if fix.native or (fix.lane != "model" and finding.safe and finding.suggestion) else fix.lane
 
 
 def _edited(item: Item, applied: Applied) -> str:
@@ -54,7 +59,7 @@ def _edited(item: Item, applied: Applied) -> str:
     return item.finding.path if item.finding.path in applied.before else min(applied.before)
 
 
-def baseline_usage(outcome: Outcome, path: str, fixed: list[tuple[Item, Applied]]) -> Usage:
+def _baseline_usage(outcome: Outcome, path: str, fixed: list[tuple[Item, Applied]]) -> Usage:
     """The reply is the edits alone, with no thinking, so the estimate errs low."""
     text = outcome.before.text(path) if path in outcome.before.files else ""
     asked = len(text) + sum(len(item.finding.rule) + len(item.finding.message) for item, _ in fixed)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from clinic.ledger.usage import Usage
 
+Lane = Literal["local", "rule", "model", "native"]
 NOTHING = Usage()
 
 
@@ -84,7 +85,7 @@ class Run(Entry):
 class Credit(Entry):
     """A finding whose verified fix was written. Its `id` is the same in every run, so it counts once."""
 
-    lane: Literal["local", "rule", "model", "native"]
+    lane: Lane
     by: str  # The fixer, the rule's id or the model. A rule's hits are its credits.
     rule: str  # The finding's.
     path: str

@@ -77,22 +77,21 @@ class Receipt:
 
 def make_receipt(outcome: Outcome, calls: Sequence[Call], prices: Prices, top: str) -> Receipt:
     """`top` is the model of the baseline."""
-    from clinic.ledger.credits import earned
+    from clinic.ledger.credits import earned, lane_of
 
     credits, repeated = earned(outcome, prices, top)
-    fixes = [item.applied.fix for item in outcome.items if item.applied]
-    lanes = Counter(fix.lane for fix in fixes)
+    lanes = Counter(lane_of(item, item.applied) for item in outcome.items if item.applied)
     by_model = defaultdict(list)
     for call in calls:
         by_model[call.model].append(call)
     return Receipt(
         written=bool(outcome.written) or outcome.unstaged,
-        local=lanes["local"] + lanes["rule"],
+        local=lanes["local"] + lanes["rule"] + lanes["native"],
         by_rules=lanes["rule"],
-        native=sum(fix.native for fix in fixes),
+        native=lanes["native"],
         by_model=lanes["model"],
         repeated=repeated,
-        left=len(outcome.items) - len(fixes),
+        left=len(outcome.items) - lanes.total(),
         manual=sum(item.lane == "manual" for item in outcome.items if item.left),
         baseline=sum((credit.baseline for credit in credits), 0.0),
         baseline_files=len({credit.path for credit in credits if credit.lane != "native"}),

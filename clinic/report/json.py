@@ -79,7 +79,7 @@ def _finding(report: Report, item: Item, fix: int | None) -> dict[str, Any]:
         "endLine": end[0],
         "endCol": end[1],
         "cell": finding.cell,
-        "lane": item.lane if item.applied or item.left else "local",
+        "lane": item.lane,
         "status": report.status(item),
         "uncovered": item.uncovered,
         "fix": fix,

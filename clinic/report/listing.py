@@ -74,19 +74,18 @@ class Listing:
             yield self._mark("dim", "·", "another fault was hiding this")
         if item.left:
             yield from self._left(item, item.left)
+        elif item.applied:
+            yield from self._fixed(item, item.applied)
+
+    def _fixed(self, item: Item, applied: Applied) -> Iterator[str]:
+        verb, here = "fixed" if self.report.status(item) == "fixed" else "can be fixed", printable(item.finding.path)
+        if place := self.shown.get(id(applied)):
+            yield self._mark("green", "✓", f"{verb} along with {place.removeprefix(here + ':')}")
             return
-        verb = "fixed" if self.report.status(item) == "fixed" else "can be fixed"
-        if not item.applied:
-            yield self._mark("green", "✓", f"{verb} along with another finding")
-        elif place := self.shown.get(id(item.applied)):
-            yield self._mark(
-                "green", "✓", f"{verb} along with {place.removeprefix(printable(item.finding.path) + ':')}"
-            )
-        else:
-            fix = item.applied.fix
-            self.shown[id(item.applied)] = f"{printable(item.finding.path)}:{_place(item.finding)}"
-            yield self._mark("green", "✓", f"{verb} {LANES[fix.lane].format(printable(fix.by))}", fix.reason)
-            yield from self._diff(item.applied, item.finding.path)
+        fix = applied.fix
+        self.shown[id(applied)] = f"{here}:{_place(item.finding)}"
+        yield self._mark("green", "✓", f"{verb} {LANES[fix.lane].format(printable(fix.by))}", fix.reason)
+        yield from self._diff(applied, item.finding.path)
 
     def _left(self, item: Item, left: Finding) -> Iterator[str]:
         if item.lane == "manual":

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -43,6 +44,13 @@ def test_the_baseline_follows_the_users_top_rung(tmp_path):
 def test_native_fixes_and_follow_ups_earn_nothing(tmp_path, fix):
     receipt = receipt_of(scene_with(tmp_path, "one", **fix).outcome())
     assert (receipt.local, receipt.baseline, receipt.baseline_files) == (1, 0, 0)
+
+
+def test_a_finding_with_a_safe_fix_of_its_own_earns_nothing_whoever_fixes_it(tmp_path):
+    scene, edit = Scene(tmp_path, {"a.py": TEXT}), Edit("a.py", 0, 5, "")
+    scene.fixed([replace(scene.finding("a.py", "one"), safe=True, suggestion=(edit,))], edit)
+    receipt = receipt_of(scene.outcome())
+    assert (receipt.local, receipt.native, receipt.baseline) == (1, 1, 0)
 
 
 def test_a_fix_earns_once_and_only_when_written(tmp_path):
