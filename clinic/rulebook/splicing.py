@@ -66,6 +66,8 @@ def spliced(match: Match, text: str) -> Edit | str:
         return REGROUPED
     if _moves_body(matched, new, result, edit):
         return "would change which statements a condition or loop governs"
+    if match.rule.home != "starter" and _reorders_calls(captured, edit):  # What a starter rule mends never ran.
+        return "would change the order of two calls"
     if name := _captured_name(match, captured, new, edit):
         return f"would give `{name}` another meaning"
     laid_out = Edit(edit.path, edit.start, edit.end, relaid(old, text, new, result, edit))
@@ -114,6 +116,12 @@ def _regroups(captured: list[SgNode], new: SgNode, edit: Edit) -> bool:
         return False
     nodes = {squeezed(node.text()) for node in within(new, edit.start, edit.start + len(edit.text))}
     return any(code in squeezed(edit.text) and code not in nodes for code in loose)
+
+
+def _reorders_calls(captured: list[SgNode], edit: Edit) -> bool:
+    calls = (squeezed(node.text()) for node in sorted(captured, key=span) if re.search(r"[\w)\]>]\(", node.text()))
+    places = [at for code in dict.fromkeys(calls) if (at := squeezed(edit.text).find(code)) >= 0]
+    return places != sorted(places)
 
 
 def _bleeds(matched: SgNode, new: SgNode, start: int, end: int) -> bool:
