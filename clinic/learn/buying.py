@@ -9,6 +9,7 @@ from clinic.learn.gate import Candidate, Refusal, public
 from clinic.learn.shapes import clusters
 from clinic.learn.store import Example
 from clinic.ledger.entries import Call
+from clinic.model.foreign import without_foreign_values
 from clinic.model.gateway import Gateway
 from clinic.model.groups import is_private
 from clinic.model.request import Answer, Request
@@ -17,6 +18,7 @@ from clinic.rulebook import yaml
 from clinic.rulebook.rule import Document, rules_in
 
 MOST_SHOWN = 4
+QUOTING_CHECKS = ("honest", "reproduces", "replay")  # Their counter-examples come from the project.
 SYSTEM = """\
 You write one ast-grep rule that makes the same fix as the examples, at any other place with the same finding.
 Reply with JSON: {"title": a few words, "yaml": the rule, "valid": [code to pass over], "invalid": [code to match]}.
@@ -68,9 +70,7 @@ class Buyer:
             gateway.judge(answer, not refusal, refusal.reason if refusal else "")
             if not refusal:
                 break
-            # The retry must not see the example that will judge it.
-            evidence = "" if public(held_out.before.strip()) in refusal.counter_example else refusal.counter_example
-            prompt += f"\nYour rule was refused: {refusal.reason}\n{evidence}\nIt was:\n{answer.data.get('yaml', '')}"
+            prompt += f"\nYour rule was refused: {_told(refusal, shown)}\nIt was:\n{answer.data.get('yaml', '')}"
         return verdict
 
     def _spent(self, examples: Sequence[Example]) -> float:
@@ -95,6 +95,13 @@ class Buyer:
         except ClinicError as error:
             return built({"rule": {}}), Refusal("loads", error.message)
         return candidate, self._judge(candidate)
+
+
+def _told(refusal: Refusal, shown: Sequence[Example]) -> str:
+    """A retry sees no code of the project's but the examples that it was shown, so not the one that will judge it."""
+    reason = without_foreign_values(refusal.reason, [example.before for example in shown])
+    seen = any(refusal.counter_example.startswith(public(example.before.strip())) for example in shown)
+    return reason if refusal.check in QUOTING_CHECKS and not seen else f"{reason}\n{refusal.counter_example}"
 
 
 def _body(data: dict[str, Any]) -> Document:

@@ -12,6 +12,7 @@ from clinic.learn.shapes import shape_of
 from clinic.learn.statements import Changed, Cutting, changed_statements
 from clinic.learn.store import Author, Example
 from clinic.learn.trees import Tree, differing, tree_of
+from clinic.model.foreign import without_foreign_values
 from clinic.records import Finding
 from clinic.redaction import find_secrets
 from clinic.rulebook.splicing import broken_nodes, parse_as
@@ -33,7 +34,7 @@ def from_fixes(
         places = {(before.place(f.start), before.place(f.end)): f for f in fixed if change.holds(f.start)}
         for (start, end), text in _apart(path, before.text, after.text, list(places)):
             finding = places[start, end]
-            about = finding.rule, finding.kind.value, finding.message, start, end
+            about = finding.rule, finding.kind.value, without_foreign_values(finding.message, [old]), start, end
             found.append(Example("", path, before.text, text, by, "", *about))
     return _finished(found, old, new, files)
 

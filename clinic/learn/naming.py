@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from clinic.learn.store import Example
+from clinic.model.foreign import HIDDEN
 from clinic.rulebook.rule import Document
 
 if TYPE_CHECKING:
@@ -38,9 +39,8 @@ def message_pattern(examples: Sequence[Example], holes: Sequence["Hole"] = ()) -
     parts = []
     for n, column in enumerate(zip(*rows, strict=True)):
         quotes_code = examples[0].kind == "lint" and any(code in column[0] for code in captured if n % 2)
-        parts.append(
-            ".*" if len(set(column)) > 1 or quotes_code else re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", column[0])
-        )
+        varies = len(set(column)) > 1 or quotes_code or HIDDEN in column[0]
+        parts.append(".*" if varies else re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", column[0]))
     return "".join(parts)
 
 

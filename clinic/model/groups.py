@@ -1,5 +1,6 @@
 """Which findings travel in one request."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -69,7 +70,7 @@ def _causes(finding: Finding) -> Iterator[Hashable]:
     if finding.kind in (Kind.NAME, Kind.EXPORT, Kind.UNUSED, Kind.UNUSED_IMPORT):
         yield "names", finding.path  # A misspelt name leaves the right one unused.
     elif finding.kind is not Kind.LINT:
-        yield from ((place.path, place.start) for place in finding.related if not posixpath.isabs(place.path))
+        yield from ((place.path, place.start) for place in finding.related if not os.path.isabs(place.path))
         calls = re.findall(r"(?<![\w.$])(?<!def )(?<!function )([A-Za-z_$][\w$]{3,})\(", finding.code[:300])
         yield from ((language, name) for name in calls)
 

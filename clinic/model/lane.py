@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from clinic.ledger.entries import Call
 from clinic.ledger.store import Ledger
+from clinic.model.foreign import without_foreign_values
 from clinic.model.gateway import Gateway
 from clinic.model.groups import askable, first_wave, groups
 from clinic.model.guard import Withheld
 from clinic.model.ladder import difficulty
-from clinic.model.packet import LARGEST, Packet, build_packet, without_foreign_values
+from clinic.model.packet import LARGEST, Packet, build_packet
 from clinic.model.reply import DECLINED, BadReply, answered_part, fixes_in, request_for
 from clinic.model.request import Answer, Request
 from clinic.model.rungs import MID

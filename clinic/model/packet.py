@@ -1,6 +1,5 @@
 """What a model is told about a group of findings, and nothing more."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +13,7 @@ from clinic.code.syntax import span
 from clinic.errors import ClinicError
 from clinic.languages import language_of
 from clinic.model import excerpts
+from clinic.model.foreign import without_foreign_values
 from clinic.model.groups import QUOTED, is_private
 from clinic.records import Doubt, Finding, Kind, Location
 from clinic.workspace.snapshot import Snapshot
@@ -25,10 +25,9 @@ LOOKUPS = 6  # Names to look up for one finding.
 CONTEXT = 8000  # Characters of declarations in a packet.
 LONG_LINE = 1000
 LARGEST = 100_000  # Characters in a packet that may be sent.
-DEPENDENCY = re.compile(r"(^|/)(node_modules|(site|dist)-packages|\w*typeshed\w*|lib/python[\d.]+|Lib)/|^bundled:")
-# A string's value, as a checker prints it in a type; and the kind of value that names an option or a member.
-LITERAL_TYPE = re.compile(r"(?<=Literal\[)'.*?'(?=\])|(?<=[ '(<\[])\"(?:\\.|[^\"\\\n])*\"")
-PLAIN_WORDS = re.compile(r".{0,6}|[A-Za-z_ -]{,24}")
+DEPENDENCY = re.compile(
+    r"(^|[/\\])(node_modules|(site|dist)-packages|\w*typeshed\w*|lib/python[\d.]+|Lib)[/\\]|^bundled:"
+)
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ class _Draft:
     def _showable(self, path: str) -> bool:
         """The snapshot holds no file that git ignores."""
         own = path in self.snapshot.files and not DEPENDENCY.search(path)
-        return own and bool(language_of(path)) and not is_private(path) and not posixpath.isabs(path)
+        return own and bool(language_of(path)) and not is_private(path)
 
     def _use(self, name: str) -> tuple[str, int] | None:
         """A place in the lines shown so far that names a type."""
@@ -212,18 +211,6 @@ def _cut(text: str, length: int) -> str:
 
 def _mentioned(finding: Finding) -> set[str]:
     return {word for quoted in QUOTED.findall(finding.message[:LONG_LINE]) for word in excerpts.WORD.findall(quoted)}
-
-
-def without_foreign_values(said: str, sources: Sequence[str]) -> str:
-    """A checker prints a constant's value as its type, even where the constant lives in an ignored file."""
-
-    def shown(match: re.Match[str]) -> str:
-        quote, value = match[0][0], match[0][1:-1]
-        is_type = " | " in value or re.fullmatch(r"[\w.]+\[.*\]", value)  # mypy puts types in double quotes.
-        known = all(PLAIN_WORDS.fullmatch(one) or any(one in text for text in sources) for one in value.split("', '"))
-        return match[0] if known or (is_type and quote == '"' and "'" not in value) else f"{quote}…{quote}"
-
-    return LITERAL_TYPE.sub(shown, said)
 
 
 def _problems(

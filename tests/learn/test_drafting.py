@@ -2,22 +2,23 @@
 
 import pytest
 
+from clinic.learn.buying import _told
 from clinic.learn.drafting import candidates
 from clinic.learn.examples import from_fixes
-from clinic.learn.gate import judge
+from clinic.learn.gate import Refusal, judge
 from clinic.learn.probes import matches_in
 from clinic.records import Finding, Kind
 from clinic.rulebook.splicing import spliced
 from clinic.source import splice
 
 
-def examples(edits, path="a.py", kind=Kind.LINT, by="person"):
+def examples(edits, path="a.py", kind=Kind.LINT, by="person", message="Mend it"):
     """An edit is `before -> after`, with the finding between « and »."""
     found = []
     for n, edit in enumerate(edits):
         marked, after = edit.split(" -> ")
         span = marked.index("«"), marked.index("»") - 1
-        finding = Finding("ruff", "X1", kind, "Mend it", f"{n}{path}", *span, 1, 1, "")
+        finding = Finding("ruff", "X1", kind, message, f"{n}{path}", *span, 1, 1, "")
         found += from_fixes(finding.path, marked.replace("«", "").replace("»", ""), after, [finding], by, ())
     return found
 
@@ -47,6 +48,10 @@ LESSONS = {
     "a repeated operand": (
         ("x = «square(@)» -> x = power(@, @)", NAMES),
         {"square(e.f)": "power(e.f, e.f)", "square(next(rows))": None},
+    ),
+    "swapped operands": (
+        ("x = «has(@, k@)» -> x = k@ in @", NAMES),
+        {"has(rows(), key)": "key in rows()", "has(queue.pop(), queue.pop(0))": None},
     ),
     "lists of any length but none": (
         ("x = «set([@])» -> x = {@}", ["a, b", "c, d, e", "1, 2"]),
@@ -128,3 +133,16 @@ def test_nothing_private_is_kept_or_published():
     key = "AKIA" + "J7Q2M4X9B3T5K8W6"
     assert not examples([f"«f('{key}')» -> g('{key}')"])
     assert judge(learned("«f(@)» -> g(@, 'https://db.corp.internal')", NAMES)).check == "private"
+
+
+def test_a_value_that_only_the_checker_saw_is_neither_kept_nor_published():
+    message = "`Literal['k9!vault']` is not assignable to `bytes`"
+    candidate = learned("«send(@)» -> send(@, raw=False)", NAMES, kind=Kind.TYPE, message=message)
+    assert "vault" not in repr(candidate)
+    assert candidate.rule.speaks_to("X1", message)
+
+
+def test_a_retry_is_shown_no_other_code_of_the_project():
+    shown = examples(["«f(a)» -> g(a)"])
+    assert "salary" not in _told(Refusal("replay", "it causes F821", "hr.py:3: f(salary)"), shown)
+    assert "g(a)" in _told(Refusal("reproduces", "it differs", "f(a)\n  becomes\ng(a)"), shown)

@@ -7,6 +7,7 @@ import pytest
 
 from clinic.errors import ClinicError
 from clinic.model.config import ModelConfig
+from clinic.model.foreign import without_foreign_values
 from clinic.model.guard import Guard, Withheld
 from clinic.model.rungs import parse_rung
 from clinic.redaction import redact
@@ -180,3 +181,25 @@ def test_without_the_scanner_nothing_is_sent(leaky, monkeypatch):
     with ModelServer() as server, pytest.raises(ClinicError, match="nothing was sent"):
         run_lane(leaky.root, server.env)
     assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "`Literal[b'k9!vault-one']` is not assignable to `str`",
+        "`Literal[1, 'k9!vault-one', None]` is not assignable to `str`",
+        "`Literal['read', \"k9!vault's one\"]` is not assignable to `int`",
+        'Type "Literal[\'k9!vault-one\']" is not assignable to declared type "int"',
+        "Type '\"k9!vault-one-and-more...' is not assignable to type 'number'.",
+        "Type '\"k9!vault | one\"' is not assignable to type 'number'.",
+    ],
+)
+def test_a_foreign_value_is_left_out_however_a_checker_prints_it(said):
+    told = without_foreign_values(said, [""])
+    assert "vault" not in told
+    assert "is not assignable" in told
+
+
+def test_types_and_known_values_stay_in_a_message():
+    said = "Argument has type \"dict[str, int] | None\"; expected \"Literal['read', 'v1.2/beta']\""
+    assert without_foreign_values(said, ["MODE = 'v1.2/beta'"]) == said
