@@ -20,7 +20,7 @@ def authorities(workspace: Workspace, snapshot: Snapshot) -> object:
     return [
         (config, snapshot.files[config], checker.program(snapshot, config))
         for checker in workspace.once(_checkers)
-        for config in snapshot.derived(checker.units)
+        for config in snapshot.derived(checker.governed)
     ]
 
 
@@ -30,7 +30,7 @@ def is_overruled(workspace: Workspace, snapshot: Snapshot, finding: Finding) -> 
         return False
     for checker in workspace.once(_checkers):
         chosen = snapshot.derived(checker.chosen)
-        for config, paths in snapshot.derived(checker.units).items():
+        for config, paths in snapshot.derived(checker.governed).items():
             if finding.path in chosen.get(config, ()) and checker.program(snapshot, config):
                 if checker.looks_at(snapshot, config, finding):
                     return True

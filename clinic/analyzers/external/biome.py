@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
+from clinic.analyzers.external.job import Job, failure
 from clinic.analyzers.external.scripts import NativeLinter
-from clinic.analyzers.external.tool import Job, failure
 from clinic.records import Finding, Kind, Severity
 from clinic.source import Source
 

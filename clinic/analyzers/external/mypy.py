@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from clinic.analyzers.external.job import Job, failure, inside
 from clinic.analyzers.external.python import QUOTED, TypeChecker, matching, without
 from clinic.analyzers.external.runners import is_projects_own
-from clinic.analyzers.external.tool import Job, failure, inside
 from clinic.code.projects import toml_table
 from clinic.records import Finding, Kind
 from clinic.source import Source
@@ -89,7 +89,7 @@ class Mypy(TypeChecker):
             return Kind.KEYWORD
         return Kind.EXPORT if re.match(r'Module "[\w.]+" has no attribute', message) else super().kind(rule, message)
 
-    def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
+    def findings(self, job: Job) -> Iterator[Finding]:
         """A syntax error stops mypy, so it runs again with a module that has every name in that file's place."""
         cache = self.workspace.project.scratch / "mypy" / blob_id(os.fsencode(job.config))[:12]
         stand_in, listed = cache / "anything.pyi", cache / "files"
@@ -100,7 +100,7 @@ class Mypy(TypeChecker):
         files.replace(stand_in, ANYTHING)
         _date_by_content(job)
         options: list[str | Path] = ["--config-file", posixpath.basename(job.config), "--cache-dir", cache / "cache"]
-        options += ["--python-executable", self.python(job).program, *FLAGS, *flags, f"@{listed}"]
+        options += ["--python-executable", self.python(job).program, *FLAGS, f"@{listed}"]
         search = [os.environ.get("MYPYPATH", ""), *(os.path.relpath(path, job.cwd) for path in self.editable(job))]
         env = {"MYPYPATH": os.pathsep.join(filter(None, search)), "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
         replaced: set[str] = set()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from clinic import process
+from clinic.analyzers.external.job import Job, decoded
 from clinic.analyzers.external.scripts import NativeLinter
-from clinic.analyzers.external.tool import Job, decoded
 from clinic.records import Finding, Severity
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot

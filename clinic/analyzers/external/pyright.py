@@ -1,23 +1,29 @@
 """pyright or basedpyright, where the project has settings for one."""
 
-import os
 import posixpath
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clinic.analyzers import lsp
+from clinic.analyzers.documents import Documents, Sessions
+from clinic.analyzers.external.job import Job, decoded
+from clinic.analyzers.external.pyright_server import PyrightServer, Unfit
 from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
 from clinic.analyzers.external.runners import is_projects_own
-from clinic.analyzers.external.tool import Job, decoded
+from clinic.analyzers.server import Json
 from clinic.code.projects import toml_table
 from clinic.code.tsconfig import parse_jsonc
 from clinic.records import Finding, Kind, Severity
+from clinic.source import Source
 from clinic.workspace import files
 from clinic.workspace.environment import project_program
 from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.workspace import Workspace
 
-SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
+SEVERITIES: dict[str | int, Severity] = {"error": "error", "warning": "warning", 1: "error", 2: "warning"}
 PHRASES = {
     "is unknown import symbol": Kind.EXPORT,
     "is not a known attribute of module": Kind.MEMBER,
@@ -38,6 +44,11 @@ class Pyright(TypeChecker):
         "reportUnusedImport": Kind.UNUSED_IMPORT,
         "reportUnusedVariable": Kind.UNUSED,
     }
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._sessions = Sessions[PyrightServer](workspace, self.suffixes)
+        self._unfit: dict[str, object] = {}  # For a settings file, the setup in which its server was found unfit.
 
     def locate(self, snapshot: Snapshot, config: str) -> Path | None:
         """basedpyright reads pyright's settings too, but with stricter defaults, so the project must have chosen it."""
@@ -63,18 +74,49 @@ class Pyright(TypeChecker):
         kind = super().kind(rule, message)
         return next(named, kind) if kind is Kind.TYPE else kind
 
-    def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
+    def root(self, snapshot: Snapshot) -> Path:
+        return self.workspace.view(snapshot).root
+
+    def close(self) -> None:
+        self._sessions.close()
+
+    def findings(self, job: Job) -> Iterator[Finding]:
+        setup = self.setup(job.snapshot, job.config)
+        if self._unfit.get(job.config) != setup:
+            with suppress(Unfit):
+                return self._from_server(job)
+            self._unfit[job.config] = setup
+            self.close()
+        return self._from_command(replace(job, root=self.workspace.folder(job.snapshot)))
+
+    def _from_server(self, job: Job) -> Iterator[Finding]:
+        if job.config.endswith(".toml") and (job.cwd / "pyrightconfig.json").exists():  # One that git ignores.
+            raise Unfit
+
+        def start(documents: Documents) -> PyrightServer:
+            return PyrightServer(job, documents, self.python(job).program, self._environment(job))
+
+        server = self._sessions.get(job.snapshot, job.root, job.config, self.setup(job.snapshot, job.config), start)
+        rows = ((job.snapshot.source(path), row) for path, own in server.diagnostics(job).items() for row in own)
+        return (self._finding(job, source, row, row.get("code")) for source, row in rows)
+
+    def _from_command(self, job: Job) -> Iterator[Finding]:
         options: list[str | Path] = ["--outputjson", "--project", job.root / job.config, *self._baseline(job)]
-        search = [*map(str, self.editable(job)), os.environ.get("PYTHONPATH", "")]
-        # The second stops the launcher from PyPI from asking the network for a newer version.
-        env = {"PYTHONPATH": os.pathsep.join(filter(None, search)), "PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"}
         for part in job.batches():
-            done = job.run(*options, *flags, "--pythonpath", self.python(job).program, *part, env=env)
+            done = job.run(*options, "--pythonpath", self.python(job).program, *part, env=self._environment(job))
             for row in decoded(job.program.stem, done, "{")["generalDiagnostics"]:
                 if source := job.source(row["file"]):
-                    span = lsp.span(source, row["range"]) if "range" in row else (0, 0)
-                    severity = SEVERITIES.get(row["severity"], "info")
-                    yield self.finding(job, source, span, row.get("rule", "syntax"), row["message"], severity)
+                    yield self._finding(job, source, row, row.get("rule"))
+
+    def _finding(self, job: Job, source: Source, row: Json, rule: str | None) -> Finding:
+        span = lsp.span(source, row["range"]) if "range" in row else (0, 0)
+        return self.finding(
+            job, source, span, rule or "syntax", row["message"], SEVERITIES.get(row["severity"], "info")
+        )
+
+    def _environment(self, job: Job) -> dict[str, str]:
+        """The second stops the launcher from PyPI from asking the network for a newer version."""
+        return {"PYTHONPATH": self.search_path(job), "PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"}
 
     def _baseline(self, job: Job) -> list[str | Path]:
         """basedpyright rewrites its baseline when findings go, so it gets a copy."""

@@ -1,12 +1,14 @@
 """What the Python type checkers share."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from clinic.analyzers.external.tool import Job, Tool
+from clinic.analyzers.external.job import Job
+from clinic.analyzers.external.tool import Tool
 from clinic.analyzers.protocol import finding_at
 from clinic.analyzers.python.imports import judge_missing
 from clinic.analyzers.python.roots import dependency_stamps, import_roots
@@ -50,6 +52,10 @@ class TypeChecker(Tool):
         real = self.workspace.root
         moved = (job.root / path.relative_to(real) for path in self.python(job).editable if path.is_relative_to(real))
         return [path for path in moved if path.is_dir()]
+
+    def search_path(self, job: Job) -> str:
+        """A PYTHONPATH that puts them before the work tree's."""
+        return os.pathsep.join(filter(None, [*map(str, self.editable(job)), os.environ.get("PYTHONPATH")]))
 
     def finding(
         self, job: Job, source: Source, span: tuple[int, int], rule: str, message: str, severity: Severity = "error"

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from clinic import diff
-from clinic.analyzers.external.tool import Job
+from clinic.analyzers.external.job import Job
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS
 from clinic.records import Edit, Finding, Kind

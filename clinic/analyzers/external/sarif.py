@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from clinic.analyzers.external.tool import Job, failure, first_json
+from clinic.analyzers.external.job import Job, failure, first_json
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.code.projects import settings_ids
 from clinic.errors import ClinicError
@@ -62,7 +62,7 @@ class Sarif:
     def _run(self, snapshot: Snapshot, name: str, tool: SarifTool, paths: list[str]) -> Iterator[Finding]:
         if not (program := self._program(tool)):
             raise ClinicError(f"the command of [sarif.{name}] is not installed", "Install it, or correct `command`.")
-        job = Job(self._workspace, snapshot, "", program, self._workspace.folder(snapshot), paths)
+        job = Job(self._workspace, snapshot, "", program, self._workspace.folder(snapshot), paths, Checked())
         for part in job.batches():
             done = job.run(*tool.command[1:], *part)
             try:

@@ -3,11 +3,12 @@
 import posixpath
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from clinic.analyzers.external.tool import Job, Tool
+from clinic.analyzers.external.job import Job
+from clinic.analyzers.external.tool import Tool
 from clinic.analyzers.protocol import finding_at
 from clinic.analyzers.typescript.findings import in_import
 from clinic.code.projects import installed, json_ids, node_dependencies, node_packages
@@ -82,6 +83,10 @@ class NativeLinter(Linter):
     fix_flag: str
 
     @abstractmethod
+    def findings(self, job: Job, *flags: str) -> Iterable[Finding]:
+        """From a run with these flags added."""
+
+    @abstractmethod
     def listed(self, job: Job, arguments: list[str]) -> list[str]:
         """Those of the arguments that it does not ignore, in its own spelling."""
 
@@ -91,7 +96,7 @@ class NativeLinter(Linter):
     def failing(self, job: Job, findings: list[Finding]) -> list[Finding]:
         read = (job.source(name) for part in job.batches() for name in self.listed(job, part))
         seen = {source.path for source in read if source} | {finding.path for finding in findings}
-        job.skipped.update(set(job.paths) - seen)
+        job.checked.skipped.update(set(job.paths) - seen)
         if not (failing := super().failing(job, findings)):
             return []
         from clinic.analyzers.external.rewrite import with_safe_fixes

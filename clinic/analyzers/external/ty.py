@@ -1,11 +1,10 @@
 """ty, where the project has settings for it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from clinic.analyzers.external.job import Job, decoded
 from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
-from clinic.analyzers.external.tool import Job, decoded
 from clinic.code.projects import toml_table
 from clinic.records import Finding, Kind, Severity
 from clinic.workspace.snapshot import Snapshot
@@ -46,9 +45,8 @@ class Ty(TypeChecker):
     def findings(self, job: Job, *flags: str) -> Iterator[Finding]:
         # Without --python it would also see the packages that are installed beside it.
         options = ("check", "--output-format=gitlab", "--force-exclude", f"--python={self.python(job).program}", *flags)
-        search = [*map(str, self.editable(job)), os.environ.get("PYTHONPATH", "")]
         # In GitLab's own CI, this format's paths would start at CI_PROJECT_DIR.
-        env = {"PYTHONPATH": os.pathsep.join(filter(None, search)), "CI_PROJECT_DIR": str(job.cwd)}
+        env = {"PYTHONPATH": self.search_path(job), "CI_PROJECT_DIR": str(job.cwd)}
         for part in job.batches():
             for row in decoded(self.name, job.run(*options, *part, env=env), "["):
                 if source := job.source(row["location"]["path"]):
