@@ -116,10 +116,7 @@ class Checker:
                 paths.intersection_update(asked)
             if not paths:
                 return {}, []
-            if self._memory[analyzer] not in (vetted := self.workspace.once(_vetted)):
-                vetted.add(self._memory[analyzer])
-                if self._memory[analyzer].forget_if_outdated():
-                    analyzer.close()
+            self.workspace.once(_vet, analyzer, self._memory[analyzer])
             known = self._memory[analyzer].recall(self._fingerprint(analyzer, snapshot), snapshot, paths)
             missing = sorted(paths - known.keys())
             checked = self._fresh(analyzer, snapshot, missing)
@@ -143,21 +140,19 @@ class Checker:
         return checked
 
     def _fingerprint(self, analyzer: Analyzer, snapshot: Snapshot) -> str:
-        known = self.workspace.once(_fingerprints)
-        if (analyzer, snapshot) not in known:
-            parts = self._build, self.workspace.project.settings, analyzer.fingerprint(snapshot)
-            known[analyzer, snapshot] = hashlib.sha256(os.fsencode(repr(parts))).hexdigest()
-        return known[analyzer, snapshot]
+        return self.workspace.once(_fingerprint, self._build, analyzer, snapshot)
 
-    def _affected(self, analyzer: Analyzer, old: Mapping[str, str], snapshot: Snapshot) -> set[str]:
+    def _affected(self, analyzer: Analyzer, old: Mapping[str, str], snapshot: Snapshot) -> Set[str]:
         if analyzer.follows:
             return affected(self.workspace, old, snapshot, analyzer.follows)
         return differing(old, snapshot.files)
 
 
-def _vetted(_: Workspace) -> set[Memory]:
-    return set()
+def _vet(_: Workspace, analyzer: Analyzer, memory: Memory) -> None:
+    if memory.forget_if_outdated():
+        analyzer.close()
 
 
-def _fingerprints(_: Workspace) -> dict[tuple[Analyzer, Snapshot], str]:
-    return {}
+def _fingerprint(workspace: Workspace, build: bytes, analyzer: Analyzer, snapshot: Snapshot) -> str:
+    parts = build, workspace.project.settings, analyzer.fingerprint(snapshot)
+    return hashlib.sha256(os.fsencode(repr(parts))).hexdigest()

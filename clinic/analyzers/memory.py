@@ -1,7 +1,8 @@
 """One analyzer's findings in recent snapshots, so that only what an edit can reach is checked again."""
 
 import json
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -13,6 +14,7 @@ from clinic.workspace.snapshot import Snapshot
 
 KEPT = 12
 SAVED = 3
+OF_MODULE = re.compile(r"\b[Mm]odule\b|typeof import")
 Known = dict[str, list[Finding] | None]  # None: the tool's settings leave the file out.
 
 
@@ -24,7 +26,7 @@ class State:
 
 
 class Memory:
-    def __init__(self, file: Path, affected: Callable[[Mapping[str, str], Snapshot], set[str]]) -> None:
+    def __init__(self, file: Path, affected: Callable[[Mapping[str, str], Snapshot], Set[str]]) -> None:
         self._file, self._affected = file, affected
         self._states: list[State] = []
         self._external: dict[str, str] = {}
@@ -74,8 +76,8 @@ class Memory:
 
 
 def _has_hint(finding: Finding) -> bool:
-    """The "did you mean" of a missing export changes with names that the file never mentions."""
-    return finding.kind is Kind.EXPORT or (finding.kind is Kind.MEMBER and finding.message.startswith("Module"))
+    """What a module lacks, and the "did you mean" for it, change with names that the file never mentions."""
+    return finding.kind is Kind.EXPORT or (finding.kind is Kind.MEMBER and bool(OF_MODULE.search(finding.message)))
 
 
 def _row(record: Finding | Edit | Location) -> list[Any]:

@@ -6,10 +6,12 @@ A file *wants* keys, one for each module that its imports might mean, and *offer
 import os
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from clinic.code.projects import installed, json_ids, node_packages, package_name, ts_projects
@@ -20,25 +22,29 @@ from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 ANYTHING = "*"
-PYTHON_IMPORT = re.compile(
-    r"(?:from(?:[ \t]|\\\n)*([\w.]+)(?:[ \t]|\\\n)*)?import\b[ \t]*(\([^)]*\)|(?:\\\n|[^\n;#])*)"
-)
+PYTHON_ORIGIN = re.compile(r"from(?:[ \t]|\\\n)*([\w.]+)(?:[ \t]|\\\n)*\Z")
+PYTHON_NAMES = re.compile(r"[ \t]*(?:\((?:#.*+|[^)#])*+|(?:\\\n|[^\n;#])*+)")
 SPECIFIER = re.compile(r"""(?:from|import|require|module|path\s*=)(?:\s|\(|/\*.*?\*/)*["'`]([^"'`\n]+)["'`]""")
 EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
+CLAUSE = re.compile(
+    r"""(import|export)\b((?:\s+type\b(?!\s*,|\s+from))?\s*+(?:[\w$]+\s*,?\s*)?(?:\*\s*(?:as\s+[\w$]+)?|\{(?:[\s\w$,]|//.*+|/\*(?s:.*?)\*/)*+})?)"""
+    r"""\s*\bfrom\s*["']([^"'\n]+)["']"""
+)
 
 # For each version of a file, the settings under which its keys were worked out, and the keys.
 _wants: WeakKeyDictionary[Source, tuple[object, set[str]]] = WeakKeyDictionary()
 
 
+class Hold(NamedTuple):
+    """A way of importing that does not spell out the names which it depends on."""
+
+    kind: Literal["module", "default", "star", "unknown"]
+    name: str = ""  # What the importer calls the module, or its default export.
+    passes_on: bool = False  # It is exported again.
+
+
 def import_graph(workspace: Workspace, snapshot: Snapshot, language: Language) -> "Graph":
-    known = workspace.once(_graphs)
-    if (snapshot, language) not in known:
-        known[snapshot, language] = (PythonGraph if language == "python" else ScriptGraph)(workspace, snapshot)
-    return known[snapshot, language]
-
-
-def _graphs(_: Workspace) -> dict[tuple[Snapshot, Language], "Graph"]:
-    return {}
+    return workspace.once(PythonGraph if language == "python" else ScriptGraph, snapshot)
 
 
 class Graph:
@@ -48,11 +54,12 @@ class Graph:
         self._workspace, self._snapshot = workspace, snapshot
         self.wanting: dict[str, list[str]] = defaultdict(list)
         self.generated: dict[str, Source] = {}
+        self._offered: dict[str, set[str]] = {}
         paths = [path for path in snapshot.files if path.endswith(self.suffixes)]
         snapshot.load(paths)
         for source in map(snapshot.source, paths):
             if not (known := _wants.get(source)) or known[0] != settings:
-                _wants[source] = known = settings, set(self._keys(source))
+                _wants[source] = known = settings, set(self.keys(source))
             for key in known[1]:
                 self.wanting[key].append(source.path)
         self._add_generated()
@@ -62,16 +69,28 @@ class Graph:
 
     def importers(self, paths: Iterable[str]) -> set[str]:
         """At any distance."""
-        links, found, asked = self._workspace.once(_links), set[str](), set[str]()
-        waiting = list(paths)
+        found, asked, waiting = set[str](), set[str](), list(paths)
         while waiting:
-            path = waiting.pop()
-            names = [path, *(link + path[len(real) :] for link, real in links if f"{path}/".startswith(f"{real}/"))]
-            for key in {ANYTHING, *(key for name in names for key in self._offers(name))} - asked:
+            for key in self._names_for(waiting.pop()) - asked:
                 asked.add(key)
                 waiting += (new := set(self.wanting.get(key, ())) - found)
                 found |= new
         return found
+
+    def direct_importers(self, path: str) -> set[str]:
+        return {importer for key in self._names_for(path) for importer in self.wanting.get(key, ())}
+
+    def holders(self, path: str) -> Iterator[tuple[str, Hold]]:
+        keys = self._names_for(path)
+        for importer in self.direct_importers(path):
+            yield from ((importer, hold) for hold in self._holds(importer, keys))
+
+    def _names_for(self, path: str) -> set[str]:
+        if path not in self._offered:
+            links = self._workspace.once(_links)
+            names = [path, *(link + path[len(real) :] for link, real in links if f"{path}/".startswith(f"{real}/"))]
+            self._offered[path] = {ANYTHING, *(key for name in names for key in self._offers(name))}
+        return self._offered[path]
 
     def _add_generated(self) -> None:
         """Files that git ignores pass an import on too. Only those in use are read."""
@@ -81,39 +100,71 @@ class Graph:
             for path in used:
                 with suppress(OSError):
                     self.generated[path] = source = Source(path, (self._workspace.root / path).read_bytes())
-                    for key in self._keys(source):
+                    for key in self.keys(source):
                         self.wanting[key].append(path)
 
     def _is_used(self, path: str) -> bool:
         return any(key in self.wanting for key in self._offers(path) if not key.endswith("/"))
 
-    def _keys(self, source: Source) -> Iterator[str]:
+    def keys(self, source: Source) -> Iterator[str]:
         raise NotImplementedError
 
     def _offers(self, path: str) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
+        """How it holds the module that offers these keys."""
         raise NotImplementedError
 
 
 class PythonGraph(Graph):
     suffixes = PYTHON
 
-    def _keys(self, source: Source) -> Iterator[str]:
-        """An absolute import wants a dotted name, and a relative one a path. Importing `a.b` also binds `a`."""
-        for origin, names in PYTHON_IMPORT.findall(re.sub(r"#[^\n]*[()][^\n]*", "", source.text)):
-            imported, module = re.findall(r"[\w.]+", names), origin.lstrip(".")
-            if level := len(origin) - len(module):
-                folder = "/" + join(source.path, "/".join([".."] * level + module.split(".")))
-                yield from (folder, *(posixpath.join(folder, name) for name in imported))
-            elif origin:
-                yield from (origin, *(f"{origin}.{name}" for name in imported))
-            else:
-                yield from (name.rsplit(".", up)[0] for name in imported for up in range(name.count(".") + 1))
+    def keys(self, source: Source) -> Iterator[str]:
+        return iter(python_keys(source))
+
+    def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
+        return (hold for key, hold in _python_imports(importer, self.text(importer)) if hold and key in keys)
 
     def _offers(self, path: str) -> Iterator[str]:
         """Any folder may be an import root."""
         parts = path.rpartition(".")[0].removesuffix("__init__").strip("/").split("/")
         yield "/" + "/".join(parts)
         yield from (".".join(parts[start:]) for start in range(len(parts)))
+
+
+def python_keys(source: Source) -> set[str]:
+    return {key for key, _ in _python_imports(source.path, source.text)}
+
+
+@lru_cache(maxsize=4096)
+def _python_imports(path: str, text: str) -> list[tuple[str, Hold | None]]:
+    """An absolute import wants a dotted name, and a relative one a path. Importing `a.b` also binds `a`."""
+    found: list[tuple[str, Hold | None]] = []
+    for origin, names in _python_statements(text):
+        module = origin.lstrip(".")
+        level = len(origin) - len(module)
+        base = "/" + join(path, "/".join([".."] * level + module.split("."))) if level else origin
+        found += [(base, Hold("star") if "*" in names else None)] if origin else []
+        for name, alias in re.findall(r"([\w.]+)(?:\s+as\s+(\w+))?", names):
+            if origin:
+                found.append((posixpath.join(base, name) if level else f"{base}.{name}", Hold("module", alias or name)))
+            else:
+                parts = name.split(".")
+                found += [(".".join(parts[: n + 1]), Hold("module", part)) for n, part in enumerate(parts)]
+                found += [(name, Hold("module", alias))] if alias else []
+    return found
+
+
+def _python_statements(text: str) -> Iterator[tuple[str, str]]:
+    """The origin and the names of all that looks like an import. Finding the keyword first is many times faster."""
+    for keyword in re.finditer(r"import\b", text):
+        start = text.rfind("\n", 0, keyword.start()) + 1
+        while text[start - 2 : start] == "\\\n":
+            start = text.rfind("\n", 0, start - 1) + 1
+        origin = PYTHON_ORIGIN.search(text, start, keyword.start())
+        if names := PYTHON_NAMES.match(text, keyword.end()):
+            yield origin[1] if origin else "", re.sub(r"#.*|\\", "", names[0])
 
 
 class ScriptGraph(Graph):
@@ -127,6 +178,7 @@ class ScriptGraph(Graph):
         self._outputs = [
             (f"{c.options[k]}/", c.folder) for c in configs for k in c.options.keys() & {"outDir", "declarationDir"}
         ]
+        self._resolved: dict[tuple[str, str], set[str]] = {}
         self._linked: dict[tuple[str, str], Path | None] = {}
         super().__init__(workspace, snapshot, hash(repr((snapshot.derived(json_ids), workspace.packages()))))
 
@@ -156,8 +208,15 @@ class ScriptGraph(Graph):
         folders = [own] if self._packages.get(own, {}).get("name") == name else []
         return [*folders, linked] if linked in self._packages else folders
 
-    def _keys(self, source: Source) -> Iterator[str]:
+    def keys(self, source: Source) -> Iterator[str]:
         return (key for name in set(SPECIFIER.findall(source.text)) for key in self.keys_of(source.path, name))
+
+    def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
+        for specifier, hold in _script_holds(self.text(importer)):
+            if (place := (importer, specifier)) not in self._resolved:
+                self._resolved[place] = set(self.keys_of(*place))
+            if self._resolved[place] & keys:
+                yield hold
 
     def _offers(self, path: str) -> Iterator[str]:
         stem = EXTENSION.sub("", path)
@@ -168,6 +227,23 @@ class ScriptGraph(Graph):
 
     def _is_used(self, path: str) -> bool:
         return super()._is_used(path) or (path.endswith(".d.ts") and self._projects.owner(path) is not None)
+
+
+@lru_cache(maxsize=4096)
+def _script_holds(text: str) -> list[tuple[str, Hold]]:
+    """By specifier. One that is not in a plain `import … from` or `export … from` is held in an unknown way."""
+    clauses = CLAUSE.findall(text)
+    others = Counter(SPECIFIER.findall(text)) - Counter(specifier for _, _, specifier in clauses)
+    found = [(specifier, Hold("unknown")) for specifier in others]
+    for keyword, clause, specifier in clauses:
+        names = re.sub(r"//.*|/\*(?s:.*?)\*/", " ", clause)
+        holds = [
+            Hold("module", name) if name else Hold("star") for name in re.findall(r"\*(?:\s*as\s+([\w$]+))?", names)
+        ]
+        holds += [Hold("default", name or "default") for name in re.findall(r"\bdefault\b(?:\s+as\s+([\w$]+))?", names)]
+        holds += [Hold("default", name) for name in re.findall(r"^\s*(?:type\s+)?([\w$]+)\s*(?:,|$)", names)]
+        found += [(specifier, hold._replace(passes_on=keyword == "export")) for hold in holds]
+    return found
 
 
 def _aliased(config: TsConfig, specifier: str) -> Iterator[str]:

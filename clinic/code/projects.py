@@ -31,16 +31,9 @@ def json_ids(snapshot: Snapshot) -> tuple[tuple[str, str], ...]:
     return tuple(item for item in ids.items() if not item[0].endswith("package-lock.json"))
 
 
-def _ts_projects_by_key(_: Workspace) -> dict[object, TsProjects]:
-    return {}
-
-
 def ts_projects(workspace: Workspace, snapshot: Snapshot) -> TsProjects:
     """Shared by the snapshots of a run that have the same JSON files."""
-    known, key = workspace.once(_ts_projects_by_key), snapshot.derived(json_ids)
-    if key not in known:
-        known[key] = TsProjects(snapshot, workspace.root)
-    return known[key]
+    return workspace.shared((TsProjects, snapshot.derived(json_ids)), lambda: TsProjects(snapshot, workspace.root))
 
 
 def node_packages(snapshot: Snapshot) -> dict[str, dict[str, Any]]:

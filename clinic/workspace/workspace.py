@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -59,10 +59,13 @@ class Workspace:
 
     def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
         """`compute(self, *arguments)`, kept until the next `refresh`."""
-        key = compute, arguments
+        return self.shared((compute, arguments), lambda: compute(self, *arguments))
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """`compute()`, or the value that this run already has under the key."""
         with self._computing.setdefault(key, threading.Lock()):
             if key not in self._per_run:
-                self._per_run[key] = compute(self, *arguments)
+                self._per_run[key] = compute()
         value: T = self._per_run[key]
         return value
 

@@ -40,6 +40,13 @@ TYPESCRIPT = [
     "const own = 1;\nexport function f() { return own; }",
     "const own = '';\nexport function f() { return own; }",
     "import * as m from './OTHER';\nexport const all: Record<string, () => unknown> = m;",
+    "export * as f from './OTHER';",
+    "import * as m from './OTHER';\nexport default m;",
+    "import m from './OTHER';\nexport const all: Record<string, () => number> = m;",
+    "import { f } from './OTHER';\nexport const all: Record<string, () => number> = f;",
+    "export { f as default } from './OTHER';",
+    "export { default as f } from './OTHER';",
+    "export const n: Promise<number> = import('./OTHER').then((m) => m.f());",
 ]
 PYTHON = [
     "def f() -> int:\n    return 1",
@@ -56,6 +63,10 @@ PYTHON = [
     "class f:\n    def set(self) -> None:\n        self.lower = str",
     "from dependency import f as f",
     "from .generated import f as f",
+    "from .OTHER import f as g\n\nf = []\nsize = f.append(g())",
+    "from .OTHER import f as g\n\nif g():\n    f = g\nelse:\n    f = None",
+    "from . import OTHER as f",
+    "from .OTHER import f\n\nf.f().upper()",
     "import os, sys\n\ndef f(:",
 ]
 

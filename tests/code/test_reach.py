@@ -10,16 +10,45 @@ FILES = {
     "tsconfig.json": '{"include": ["*.ts"]}',
     "other/tsconfig.json": "{}",
     "other/apart.ts": "export {};\n",
-    "lib.ts": "const own = 1;\nconst seen = 1;\nexport function f(): number { return own; }\nexport { seen };\n",
-    "use.ts": "import { f } from './lib.js';\nexport const n = f() + mentioned;\n",
-    "whole.ts": "import * as lib from './lib';\nexport { lib };\n",
-    "far.ts": "export * from './use';\n",
+    "lib.ts": """const own = 1;
+const seen = 1;
+export function f(): number { return own; }
+export function g() { return 1; }
+export const odd: {
+  <A>(a: A): B<A>
+  <A>(a: A, b: A): B<A>
+} = 0
+export { seen };
+export default 10;
+""",
+    "use.ts": "import { f, g as h } from './lib.js';\nexport const n = h() + mentioned, m: number = f();\n",
+    "far.ts": "import { n } from './use';\nexport function typed(): number { return n; }\n",
+    "farther.ts": "import { typed } from './far';\nexport const t = typed();\n",
+    "dotted.ts": "import * as lib from './lib';\n// All of lib is here.\nlib.seen;\n",
+    "barrel.ts": "export * as inner from './lib';\nexport { default as ten } from './lib';\n",
+    "whole.ts": "import { inner } from './barrel';\nObject.keys(inner);\n",
+    "default.ts": "import { ten } from './barrel';\nexport const eleven = ten + 1;\n",
     "apart.ts": "export {};\n",
-    "lib.py": "class A:\n    def f(self) -> int:\n        return 1\n\n    def g(self) -> None:\n        self.x = 2\n",
-    "use.py": "from lib import A, mentioned\n",
+    "lib.py": """import os
+class A:
+    def f(self) -> int:
+        return 1
+    def g(self) -> None:
+        self.x = 2
+items = []
+def h():
+    return 3
+size = len(items)
+""",
+    "use.py": "from lib import A, mentioned\nb = A()\n",
+    "far.py": "from use import b\n",
+    "star.py": "from lib import *\n",
+    "dotted.py": "import lib\nlib.h()\nlib.items\n",
+    "whole.py": "import lib as module\nprint(module)\n",
     "apart.py": "import os\n",
 }
-TS_IMPORTERS = {"use.ts", "whole.ts", "far.ts"}
+TS_WHOLE, PY_WHOLE = {"barrel.ts", "whole.ts"}, {"star.py", "whole.py"}
+TS_ALL = {path for path in FILES if path.endswith(".ts") and "/" not in path} - {"lib.ts"}
 
 
 @pytest.mark.parametrize(
@@ -27,14 +56,24 @@ TS_IMPORTERS = {"use.ts", "whole.ts", "far.ts"}
     [
         ("lib.ts", "return own", "// A note.\nreturn 2", set()),
         ("lib.ts", "own = 1", "own = 2", set()),
-        ("lib.ts", "seen = 1", "seen = ''", TS_IMPORTERS),
-        ("lib.ts", "const own", "export const fresh = 1;\nconst own", {"whole.ts"}),
-        ("lib.ts", "const own", "export const mentioned = 1;\nconst own", TS_IMPORTERS),
-        ("lib.ts", "const own", "declare global { var x: 1 }\nconst own", TS_IMPORTERS | {"apart.ts"}),
+        ("lib.ts", "return 1", "return ''", {"use.ts", "far.ts", *TS_WHOLE}),
+        ("lib.ts", "default 10", "default ''", {"default.ts", *TS_WHOLE}),
+        ("lib.ts", "export function g", "export const fresh = 1;\nexport function g", TS_WHOLE),
+        (
+            "lib.ts",
+            "export function g",
+            "export const mentioned = 1;\nexport function g",
+            {"use.ts", "far.ts", *TS_WHOLE},
+        ),
+        ("lib.ts", "b: A", "b: 1", TS_ALL - {"apart.ts"}),
+        ("lib.ts", "const own", "declare global { var x: 1 }\nconst own", TS_ALL),
         ("lib.py", "return 1", "return 2", set()),
-        ("lib.py", "self.x", "self.y", {"use.py"}),
-        ("lib.py", "class A", "fresh = 1\nclass A", set()),
-        ("lib.py", "class A", "mentioned = 1\nclass A", {"use.py"}),
+        ("lib.py", "self.x", "self.y", {"use.py", "far.py", *PY_WHOLE}),
+        ("lib.py", "return 3", "return ''", {"dotted.py", *PY_WHOLE}),
+        ("lib.py", "len(items)", "items.append(1)", {"dotted.py", *PY_WHOLE}),
+        ("lib.py", "class A", "fresh = 1\nclass A", PY_WHOLE),
+        ("lib.py", "class A", "mentioned = 1\nclass A", {"use.py", *PY_WHOLE}),
+        ("lib.py", "import os", "", {"use.py", "far.py", "dotted.py", *PY_WHOLE}),
     ],
 )
 def test_an_edit_reaches_only_what_can_see_it(repo, path, old, new, reached):

@@ -1,0 +1,93 @@
+"""Follows changed names from file to file, so that an edit reaches only the importers that use what it changed."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from clinic.code.change import Change, edited, passed_on
+from clinic.code.graph import Graph, Hold, PythonGraph
+from clinic.code.statements import statements
+from clinic.source import Source
+
+MOST_NAMES = 60
+
+
+def change_in(old: Source, new: Source) -> Change | None:
+    """What an edit changes for the file's importers. None where that cannot be told."""
+    before, after = statements(old.path, old.text), statements(new.path, new.text)
+    edits = edited(before, after)
+    if not edits:
+        return None if edits is None else Change()
+    lost, gained = (passed_on(side, Change(), edits) for side in (before, after))
+    return None if lost is None or gained is None else lost | gained
+
+
+class Spread:
+    """Parsing a file costs about as much as checking it. Past `budget` files, every importer counts as reached."""
+
+    def __init__(self, graph: Graph, budget: int) -> None:
+        self._graph, self._budget = graph, budget
+        self.reached: set[str] = set()
+        self._settled: set[str] = set()  # Reached, and so are all their importers.
+        self._arrived: dict[str, Change] = defaultdict(Change)
+        self._sent: dict[str, Change] = {}
+        self._due: dict[str, Change] = {}
+        self._names: set[str] = set()
+        self._parsed: set[str] = set()
+
+    def send(self, path: str, change: Change | None) -> None:
+        """None stands for a change that cannot be put in names."""
+        self._names |= change.names if change else set()
+        if change is None or len(self._names) > MOST_NAMES:
+            self._settled |= self._graph.importers([path])
+            self.reached |= self._settled
+        elif path not in self._sent or change - self._sent[path]:
+            self._due[path] = self._due.get(path, Change()) | change - self._sent.get(path, Change())
+            self._sent[path] = self._sent.get(path, Change()) | change
+
+    def follow(self) -> None:
+        while self._due:
+            changes, self._due = self._due, {}
+            arriving, holds = self._deliver({p: change for p, change in changes.items() if p not in self._settled})
+            touched = [path for path in sorted(arriving) if self._receive(path, arriving[path], holds[path])]
+            self.reached.update(touched)
+            touched = [path for path in touched if self._graph.direct_importers(path)]
+            self._parsed.update(touched)
+            for path in touched:
+                if path not in self._settled and (change := self._passed_on(path)) != Change():
+                    self.send(path, change)
+
+    def _receive(self, path: str, change: Change, holds: list[Hold]) -> bool:
+        """Whether the file's own statements may depend on the change."""
+        if path in self._settled:
+            return False
+        news, kinds = change - self._arrived[path], {hold.kind for hold in holds}
+        self._arrived[path] |= news
+        if kinds & {"star", "unknown"}:  # With a star it declares nothing new, yet is no longer the same module.
+            self.reached.add(path)
+            self.send(path, None if "unknown" in kinds else Change())
+        return any(hold.passes_on for hold in holds) or news.touches(self._graph.text(path))
+
+    def _deliver(self, changes: Mapping[str, Change]) -> tuple[dict[str, Change], dict[str, list[Hold]]]:
+        """A name may be met at any distance, through re-exports. Only a direct importer can hold the module."""
+        everything = Change()
+        for change in changes.values():
+            everything |= change
+        arriving = dict.fromkeys(self._graph.importers(changes), everything)
+        holds = defaultdict(list)
+        for path, change in changes.items():
+            for importer, hold in self._graph.holders(path):
+                own = frozenset({hold.name})
+                if hold.kind == "module" or (hold.kind == "default" and "default" in change.modules):
+                    arriving[importer] |= Change(modules=own)
+                if hold.kind == "default" and "default" in change.names:
+                    arriving[importer] |= Change(own)
+                if hold.kind != "default" or "default" in change.names | change.modules:
+                    holds[importer].append(hold)
+        return arriving, holds
+
+    def _passed_on(self, path: str) -> Change | None:
+        if len(self._parsed) > self._budget or len(self._names) > MOST_NAMES:
+            return None
+        change = passed_on(statements(path, self._graph.text(path)), self._arrived[path])
+        # Every Python import is also an export, and following each would make common words into modules.
+        return Change(change.names) if change and isinstance(self._graph, PythonGraph) else change
