@@ -1,6 +1,5 @@
 """The project's Python files as plain text: where a word occurs, and what the last commit had."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,17 +13,12 @@ from clinic.workspace.workspace import Workspace
 
 
 def is_package(path: str) -> bool:
-    return posixpath.basename(path).startswith("__init__.")
+    return path.rpartition("/")[2].startswith("__init__.")
 
 
 def stem(path: str) -> str:
     """The path as a module sees it, without a suffix or `__init__`."""
-    return posixpath.dirname(path) if is_package(path) else path.rpartition(".")[0]
-
-
-def whole_word(word: str) -> re.Pattern[str]:
-    """It begins with the word, as the search for a pattern that begins with `\\b` is many times slower."""
-    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")
+    return path.rpartition("/" if is_package(path) else ".")[0]
 
 
 @per_pass
@@ -45,7 +39,7 @@ class Corpus:
 
     def holding(self, word: str) -> list[Source]:
         if word not in self._holding:
-            whole = whole_word(word)
+            whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})\b")  # A leading `\b` is far slower.
             self._holding[word] = [one for one in self.sources if word in one.text and whole.search(one.text)]
         return self._holding[word]
 
@@ -57,12 +51,13 @@ class Corpus:
         return self._matching[word, pattern]
 
     @cached_property
-    def by_name(self) -> dict[str, list[Source]]:
-        """Modules and packages, by the last part of their name."""
-        found: dict[str, list[Source]] = {}
-        for source in self.sources:
-            found.setdefault(posixpath.basename(stem(source.path)), []).append(source)
-        return found
+    def stems(self) -> dict[str, str]:
+        """Of every module, by its path."""
+        return {path: stem(path) for path in sorted(self._context.snapshot.files) if path.endswith(PYTHON)}
+
+    def ending(self, tail: str) -> list[str]:
+        """The modules whose stem ends in these folders and this name."""
+        return [path for path, own in self.stems.items() if own == tail or own.endswith(f"/{tail}")]
 
     def committed(self, path: str) -> Source | None:
         """The file as the last commit has it."""

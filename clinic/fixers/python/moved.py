@@ -79,15 +79,12 @@ def _within_reach(modules: Modules, path: str, old: str, key: str) -> bool:
 
 def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     old = names[0].module
-    if is_standard(old) or old.partition(".")[0] in modules.library.installed - {
-        modules.dotted(path, path).partition(".")[0]
-    }:
+    top, own = old.partition(".")[0], modules.dotted(path, path).partition(".")[0]
+    if is_standard(old) or (top != own and top in modules.library.installed):
         return {}
     parts = old.lstrip(".").split(".")
-    keys = [source.path for source in modules.corpus.sources]
     for start in range(len(parts)):  # The longest ending that is still there.
-        ending = "/" + "/".join(parts[start:])
-        same = (key for key in keys if f"/{stem(key)}".endswith(ending) and _within_reach(modules, path, old, key))
+        same = (key for key in modules.corpus.ending("/".join(parts[start:])) if _within_reach(modules, path, old, key))
         if fitting := [key for key in same if _has_all(modules, path, key, names)]:
             reason = "the only module of that name that has what is imported"
             return {_as_before(modules, path, names[0], key): reason for key in fitting}
@@ -96,10 +93,7 @@ def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, st
 
 def _respelt(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     old = names[0].module
-    known = {
-        *sys.stdlib_module_names,
-        *(part for source in modules.corpus.sources for part in stem(source.path).split("/")),
-    }
+    known = {*sys.stdlib_module_names, *"/".join(modules.corpus.stems.values()).split("/")}
     found = {}
     for part in re.finditer(r"\w+", old):
         before = old[: part.start()].rstrip(".")
@@ -116,9 +110,7 @@ def _respelt(modules: Modules, path: str, names: list[Import]) -> dict[str, str]
 def _defining(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     """For a module that was renamed: those that themselves define every name."""
     old, wanted = names[0].module, {one.name or "" for one in names}
-    if not all(len(spelling.words(name)) > 1 or name[:1].isupper() for name in wanted) or any(
-        n[:2] == "__" for n in wanted
-    ):
+    if not all(name[:2] != "__" and (len(spelling.words(name)) > 1 or name[:1].isupper()) for name in wanted):
         return {}
     keys = (source.path for source in modules.corpus.holding(min(wanted)) if source.path != path)
     return {

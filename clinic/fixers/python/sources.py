@@ -164,8 +164,8 @@ class Search:
                 if not re.search(r"__name__|__file__|TypeVar\(|ParamSpec\(|get_?[lL]ogger", line):
                     target = Target(source.path, self._name, definition.shape)
                     yield Candidate(source.path, self._name, target, Evidence.DEFINITION)
-        for source in self._modules.corpus.by_name.get(self._name, ()) if self._attributes else ():
-            yield Candidate(source.path, None, Target(source.path, None, "module"), Evidence.DEFINITION)
+        for path in self._modules.corpus.ending(self._name) if self._attributes else ():
+            yield Candidate(path, None, Target(path, None, "module"), Evidence.DEFINITION)
 
     def _usual(self) -> Iterator[Candidate]:
         name, library = self._name, self._modules.library

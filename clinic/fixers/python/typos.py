@@ -1,6 +1,5 @@
 """Misspelt members, keyword arguments and statement keywords."""
 
-import builtins
 import keyword
 import re
 
@@ -8,12 +7,12 @@ from clinic.fixers import spelling
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.modules import Modules, modules_for
+from clinic.fixers.python.owners import vocabulary
 from clinic.fixers.spelling import Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 MOST_SHOWN = 5
 LONG_WORD = 5
-BUILTIN_OWNER = re.compile(r"Object of class `(str|bytes|int|float|list|tuple|dict|set|frozenset)`")
 
 
 def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
@@ -43,10 +42,7 @@ def member(context: Context, finding: Finding) -> Fix | Doubt | None:
     start = finding.end - len(name)
     if not is_coined(modules_for(context, finding.path), name):
         return unsure(name, spelling.ranked(name, re.findall(r"Did you mean `(\w+)`", finding.message)))
-    # A builtin's members are known without a language server.
-    builtin = BUILTIN_OWNER.match(finding.message) if finding.message.count("Object of") == 1 else None
-    offered = dir(getattr(builtins, builtin[1])) if builtin else _offered(context, finding.path, start)
-    nears = spelling.ranked(name, offered)
+    nears = spelling.ranked(name, _offered(context, finding, name))
     return respelt(context, finding, start, name, nears, "member-spelling")
 
 
@@ -58,7 +54,7 @@ def keyword_argument(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not arguments or not scopes.is_field(node, "keyword_argument", "name"):
         return None
     passed = {scopes.field_text(argument, "name") for argument in arguments.children()}
-    offered = {name[:-1] for name in _offered(context, finding.path, finding.start) if name.endswith("=")}
+    offered = {name[:-1] for name in _offered(context, finding, node.text()) if name.endswith("=")}
     nears = spelling.ranked(node.text(), offered - passed)
     return respelt(context, finding, finding.start, node.text(), nears, "argument-spelling")
 
@@ -89,6 +85,11 @@ def unsure(name: str, nears: list[spelling.Near]) -> Doubt | None:
     return Doubt(f"`{name}` may be a typo, or something that is still to be written.", names) if names else None
 
 
-def _offered(context: Context, path: str, offset: int) -> list[str]:
-    navigator = context.navigator(path)
-    return [symbol.name for symbol in navigator.completions(context.snapshot, path, offset)] if navigator else []
+def _offered(context: Context, finding: Finding, name: str) -> list[str]:
+    """What could stand in place of the name that a finding is about, unless none of it can resemble the name."""
+    path, navigator = finding.path, context.navigator(finding.path)
+    words = vocabulary(modules_for(context, path), path, finding.message)
+    if not navigator or (words is not None and not spelling.ranked(name, words)):
+        return []
+    start = finding.start if finding.kind is Kind.KEYWORD else finding.end - len(name)
+    return [symbol.name for symbol in navigator.completions(context.snapshot, path, start)]

@@ -28,6 +28,7 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
 HIDDEN = frozenset({Kind.TYPE})
 MOST_SHOWN = 5
+MAKES_NAMES = re.compile(r"(?:globals|vars)\(\)(?:\[.*\] *=[^=]|\.update\()|setattr\(sys\.modules")
 # Modules have these, but they are as likely to be functions that are still to be written.
 EVERYDAY = re.compile(r"remove|rename|replace|move|kill|link|read|write|close|run|call|log|wait|send|get|put|delete")
 
@@ -135,6 +136,8 @@ class Case:
             yield f"`{name}` is bound in this scope, but has no value at this point."
         if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[path]):
             yield "A syntax error in this file may be hiding its definition."
+        if MAKES_NAMES.search(self._text) or (self.findings[0].rule == "F822" and "\ndef __getattr__" in self._text):
+            yield f"This file defines names at run time, and `{name}` may be one."
         if name in BUILTINS:
             yield f"`{name}` is a builtin, but not of every Python that the project supports."
         stars = (one for one in modules.outline(path).imports if one.name == "*")

@@ -149,11 +149,11 @@ def _dependants(modules: Modules, path: str, name: str, via: tuple[str, ...] = (
         inside = is_package(path) and source.path.startswith(f"{stem(path)}/")
         if source.path not in (path, *via) and (last in source.text or inside) and _relies(modules, source, path, name):
             yield source.path
-    dotted = re.compile(rf"\b{re.escape(last)}[.:]{name}\b")
-    yield from (source.path for source in modules.snapshot.derived(_configs) if dotted.search(source.text))
+    spelt = re.compile(rf"\b{re.escape(last)}([.:]| import (.*\b)?){name}\b|\b{re.escape(last)} import \*")
+    yield from (one.path for one in modules.snapshot.derived(_configs) if name in one.text and spelt.search(one.text))
     # A star import hands the name on to files that never mention this module.
-    for source in (one for one in modules.corpus.sources if "import *" in one.text and is_package(one.path)):
-        stars = (one for one in outline(source).imports if one.name == "*" and source.path not in (path, *via))
+    for source in (one for one in modules.corpus.sources if "import *" in one.text and one.path not in (path, *via)):
+        stars = (one for one in outline(source).imports if one.name == "*")
         if any(modules.resolve(source.path, one.module) == path for one in stars):
             yield from _dependants(modules, source.path, name, (*via, path))
 
