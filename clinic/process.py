@@ -73,7 +73,7 @@ def batches(paths: Sequence[str]) -> Iterator[list[str]]:
         if size + len(path) > limit:
             yield batch
             batch, size = [], 0
-        batch.append(path)
+        batch.append(f"./{path}" if path.startswith("@") else path)  # Or it is read as a file of arguments.
         size += len(path) + 9
     if batch:
         yield batch

@@ -133,7 +133,8 @@ class Checker:
         return {path: (found if path in found else known)[path] for path in sorted(paths - unchecked)}, checked.faults
 
     def _fresh(self, analyzer: Analyzer, snapshot: Snapshot, paths: list[str]) -> Checked:
-        refused = {path: fault for path, data in snapshot.read_all(paths).items() if (fault := refusal(path, data))}
+        files, unmerged = snapshot.read_all(paths).items(), self.workspace.listing.conflicted
+        refused = {path: fault for path, data in files if (fault := refusal(path, data, path in unmerged))}
         paths = [path for path in paths if path not in refused]
         checked = analyzer.check(snapshot, paths) if paths else Checked()
         checked.faults += refused.values()

@@ -10,7 +10,7 @@ from clinic.analyzers.external.authority import twin
 from clinic.fixers.protocol import Context
 from clinic.fixers.registry import fixers_for
 from clinic.languages import language_of
-from clinic.records import Doubt, Finding, Fix
+from clinic.records import Doubt, Finding, Fix, Kind
 from clinic.rulebook.book import rule_ids
 from clinic.settings import require_known
 from clinic.verify.repair import Repair
@@ -80,6 +80,8 @@ class LocalLane:
     def _ask(self, context: Context, finding: Finding, failed: Collection[str]) -> tuple[str, Fix | Doubt | None]:
         if finding.cell is not None:
             return "", Doubt("clinic does not edit notebooks.", manual=True)
+        if _needs_absent_files(context, finding):
+            return "", Doubt("The answer may lie in a file that your sparse checkout leaves out.", manual=True)
         doubt, disabled = None, context.workspace.project.settings.disable
         known = twin(finding, context.findings.get(finding.path, ()))
         for name, fixer in fixers_for(language_of(finding.path)).items():
@@ -98,3 +100,10 @@ class LocalLane:
                 return name, answer
             doubt = doubt or answer
         return "", doubt
+
+
+def _needs_absent_files(context: Context, finding: Finding) -> bool:
+    """One of them may be the module that is not found, or import an unused name through this Python module."""
+    language = language_of(finding.path)
+    risky = finding.kind is Kind.MODULE or (finding.kind is Kind.UNUSED_IMPORT and language == "python")
+    return risky and any(language_of(path) == language for path in context.workspace.listing.absent)

@@ -76,7 +76,7 @@ class Mirror:
                 raise OSError(f"git holds a path that leaves the project: {folder}")
             os.makedirs(self.root / folder, exist_ok=True)
         for path in paths:
-            with open(os.path.join(self.root, path), "wb", buffering=0) as stream:
+            with open(os.path.join(self.root, path), "wb") as stream:  # Unbuffered, a short write is silent.
                 stream.write(contents.get(path, b""))
 
     def _borrow(self, extras: list[str]) -> None:

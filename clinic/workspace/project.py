@@ -18,6 +18,11 @@ def user_cache() -> Path:
     return Path(folder, "clinic")
 
 
+def _is_writable(git: Git) -> bool:
+    """A read-only mount, or a coding agent's sandbox, allows no writing in git's folder."""
+    return os.access(git.own_dir, os.W_OK)
+
+
 @dataclass(frozen=True)
 class Project:
     root: Path
@@ -27,12 +32,12 @@ class Project:
     @property
     def state(self) -> Path:
         """The ledger, examples and cached replies, shared by linked work trees. Writers create it."""
-        return self.git.common_dir / "clinic" if self.git else self.scratch
+        return self.git.common_dir / "clinic" if self.git and _is_writable(self.git) else self.scratch
 
     @property
     def tree_state(self) -> Path:
         """The journal and cached findings of this work tree alone."""
-        return self.git.own_dir / "clinic" if self.git else self.scratch
+        return self.git.own_dir / "clinic" if self.git and _is_writable(self.git) else self.scratch
 
     @property
     def scratch(self) -> Path:
@@ -41,10 +46,17 @@ class Project:
 
     def relative(self, path: str | Path) -> str:
         """A path as the user typed it, relative to the root. The root itself is the empty string."""
-        absolute = Path(path).resolve()
+        absolute = _located(path)
         if not absolute.is_relative_to(self.root):
             raise ClinicError(f"{path} lies outside the project at {self.root}", "Check one project at a time.")
         return "/".join(absolute.relative_to(self.root).parts)
+
+
+def _located(path: str | Path) -> Path:
+    """A link to a file elsewhere stays where it is, or `clinic fix *.py` would follow it out of the project."""
+    place, target = Path(path).parent.resolve() / Path(path).name, Path(path).resolve()
+    git = Git.find(place.parent) if place.is_symlink() and target.is_file() else None
+    return place if git and not target.is_relative_to(git.root) else target
 
 
 def open_project(paths: Sequence[str | Path] = ()) -> Project:
@@ -52,7 +64,7 @@ def open_project(paths: Sequence[str | Path] = ()) -> Project:
     for path in paths:
         if not os.path.exists(path):
             raise ClinicError(f"{path} does not exist", "Check the path.")
-    folder = Path(os.path.commonpath([Path(path).absolute().resolve() for path in paths or ["."]]))
+    folder = Path(os.path.commonpath([_located(path) for path in paths or ["."]]))
     folder = folder if folder.is_dir() else folder.parent
     git = Git.find(folder)
     if git and folder != git.root and _ignored(git, folder):
