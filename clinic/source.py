@@ -13,6 +13,9 @@ from clinic.languages import PYTHON
 from clinic.records import Edit
 
 UNDECODED = re.compile("[\udc80-\udcff]")
+GENERATED = re.compile(
+    r"^(#|//|/?\*| \*).*(@generated|DO NOT EDIT|(?i:this file .{0,20}generated (by|from)\b))", re.MULTILINE
+)
 
 
 class Source:
@@ -36,6 +39,11 @@ class Source:
     def _starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
+    @cached_property
+    def is_generated(self) -> bool:
+        """Whether a comment near the top says that a program writes it."""
+        return bool(GENERATED.search(self.text, 0, 10_000))
+
     def line(self, number: int) -> str:
         """The text of a line, counted from 1, without its break."""
         start = self.offset(number)
@@ -55,7 +63,7 @@ class Source:
 
     @cached_property
     def _astral(self) -> list[int]:
-        return [] if self.text.isascii() else [match.start() for match in re.finditer("[^\0-\uffff]", self.text)]
+        return [] if self.text.isascii() else [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", self.text)]
 
     def to_utf16(self, offset: int) -> int:
         return offset + bisect_left(self._astral, offset)

@@ -82,6 +82,8 @@ class LocalLane:
             return "", Doubt("clinic does not edit notebooks.", manual=True)
         if _needs_absent_files(context, finding):
             return "", Doubt("The answer may lie in a file that your sparse checkout leaves out.", manual=True)
+        if context.snapshot.source(finding.path).is_generated:
+            return "", Doubt("This file is generated. Mend what it is made from.", manual=True)
         doubt, disabled = None, context.workspace.project.settings.disable
         known = twin(finding, context.findings.get(finding.path, ()))
         for name, fixer in fixers_for(language_of(finding.path)).items():

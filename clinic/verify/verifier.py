@@ -88,6 +88,8 @@ class Verifier:
         try:
             if not all(e.path in start.files and 0 <= e.start <= e.end <= len(start.text(e.path)) for e in fix.edits):
                 raise ValueError("it edits outside the project's files")
+            if any(start.source(edit.path).is_generated for edit in fix.edits):
+                raise ValueError("it edits a generated file")
             if any(diff.collide(one, other) for n, one in enumerate(fix.edits) for other in fix.edits[:n]):
                 raise ValueError("its edits overlap")
             after = start.apply(fix.edits)
