@@ -12,7 +12,7 @@ from clinic.analyzers import lsp
 from clinic.analyzers.documents import Sessions
 from clinic.analyzers.external.authority import authorities, is_overruled
 from clinic.analyzers.protocol import Checked, finding_at
-from clinic.analyzers.python.attributes import may_exist
+from clinic.analyzers.python.attributes import may_exist, was_reassigned
 from clinic.analyzers.python.imports import judge_missing, uninstalled
 from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
@@ -87,7 +87,7 @@ class Pyrefly:
         doubtful = [finding for finding in findings if finding.kind is Kind.MEMBER and not finding.quiet]
         if not doubtful or _unit_of(snapshot.derived(self._units), findings[0].path).config:
             return findings
-        dynamic = [finding for finding in doubtful if may_exist(snapshot, finding)]
+        dynamic = [finding for finding in doubtful if was_reassigned(finding, findings) or may_exist(snapshot, finding)]
         return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:

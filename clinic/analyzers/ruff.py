@@ -6,12 +6,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clinic import process
 from clinic.analyzers.external.runners import pinned_program, unmet_pin
 from clinic.analyzers.protocol import Checked, finding_at
+from clinic.analyzers.python.idioms import is_idiom
 from clinic.code.projects import settings_ids, toml_table
 from clinic.errors import ClinicError
 from clinic.languages import NOTEBOOK, PYTHON, Language
@@ -140,6 +142,11 @@ class Ruff:
             except ClinicError as error:
                 checked.faults.append(Fault(self.name, error.message, error.cure, tuple(own)))
         return checked
+
+    def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
+        if ruff_config(snapshot, findings[0].path):
+            return findings
+        return [replace(finding, quiet=True) if is_idiom(snapshot, finding) else finding for finding in findings]
 
     def close(self) -> None:
         pass

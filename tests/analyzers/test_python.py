@@ -138,3 +138,27 @@ def test_a_folder_that_the_project_puts_on_the_path_is_an_import_root(repo):
     )
     repo.write({"tests/test_a.py": "import one\nimport two\nimport three\n\nprint(one, two, three)\n"})
     assert repo.found() == ["tests/test_a.py:3 missing-import"]
+
+
+def test_everyday_idioms_are_no_faults_unless_the_project_chose_the_rule(repo):
+    view = """
+        import inspect
+        from pathlib import Path
+
+        def view(path: str, name: str):
+            path = Path(path)
+            return path.read_text(), name.read_text(), inspect._VAR_KEYWORD
+        """
+    repo.write(
+        {
+            "shop/__init__.py": "from .view import view\n",
+            "shop/compat.py": "from urllib.parse import quote, unquote\n",
+            "shop/prelude.py": "import json\n",
+            "shop/use.py": "from .compat import quote\nfrom .prelude import *\n\nprint(quote, json)\n",
+            "shop/made.py": "__all__ = ['copy']\nglobals()['copy'] = print\n",
+            "shop/view.py": view,
+        }
+    )
+    assert repo.found() == ["shop/compat.py:1 F401", "shop/view.py:6 missing-attribute"]
+    repo.write({"ruff.toml": "lint.select = ['F401']\n"})
+    assert "shop/__init__.py:1 F401" in repo.found()

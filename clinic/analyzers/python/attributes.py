@@ -6,6 +6,7 @@ The rest of the project is the evidence: a misspelt name is one that nothing els
 
 import builtins
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -23,7 +24,10 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     said = MESSAGE.match(finding.message)
     if not said or VAGUE.fullmatch(owner := said["owner"] or "module") or finding.message.count("has no") > 1:
         return True
-    name, search = said["name"], snapshot.derived(_Search)
+    name, search = said["name"], snapshot.derived(Search)
+    private = re.match(r"No attribute `_\w+` in module `(\w+)", finding.message)
+    if private and private[1] in sys.stdlib_module_names:
+        return True  # Stubs leave private names out.
     patched = rf"\.{name} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{name}[\"']"
     if owner == "module" or hasattr(builtins, owner):  # Their members are known, but for a patch close by.
         return bool(
@@ -38,7 +42,14 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     return bool(GENERATED.fullmatch(name) or search.files(name, rf"\.{name}\b") - {finding.path})
 
 
-class _Search:
+def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:
+    """After `path = Path(path)`, pyrefly still takes a `path: str` for a string."""
+    owner, said = re.match(r"\w*", finding.code[finding.col - 1 :]), MESSAGE.match(finding.message)
+    assigned = owner and said and f"to variable `{owner[0]}` with type `{said['owner']}"
+    return any(assigned and assigned in other.message and other.line <= finding.line for other in others)
+
+
+class Search:
     def __init__(self, snapshot: Snapshot) -> None:
         self._code = snapshot.read_all(path for path in snapshot.files if path.endswith(PYTHON))
         self._found: dict[tuple[str, str], set[str]] = {}

@@ -1,0 +1,31 @@
+"""Findings of ruff's that are no faults, in a project that never chose ruff's rules."""
+
+import re
+import sys
+
+from clinic.analyzers.python.attributes import Search
+from clinic.records import Finding
+from clinic.workspace.snapshot import Snapshot
+
+
+def is_idiom(snapshot: Snapshot, finding: Finding) -> bool:
+    text = snapshot.text(finding.path)
+    if finding.rule == "F401":
+        return _is_passed_on(snapshot, finding, text)
+    if finding.rule == "F811":  # A decorator attaches it to a class.
+        return bool(re.match(r"(async )?def \w+\((self|cls)\b", finding.code))
+    return finding.rule == "F822" and "globals()" in text
+
+
+def _is_passed_on(snapshot: Snapshot, finding: Finding, text: str) -> bool:
+    """Whether an import that its own file does not use is there for other files."""
+    imported = re.match(r"`([\w.]+)`", finding.message)
+    if not imported or re.match(r"\s+(from|import) ", finding.code):
+        return False
+    module = re.escape(finding.path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2])
+    if finding.path.endswith("__init__.py") and imported[1].partition(".")[0] not in sys.stdlib_module_names:
+        return True
+    name, search = text[finding.start : finding.end], snapshot.derived(Search)
+    taken = rf"from [\w.]*\b{module} import .*\b{re.escape(name)}\b|\b{module}\.{re.escape(name)}\b"
+    starred = "__all__" not in text and search.files("import *", rf"from [\w.]*\b{module} import \*")
+    return bool(starred or search.files(name, taken) - {finding.path})
