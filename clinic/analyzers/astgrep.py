@@ -7,8 +7,8 @@ from clinic import process
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.languages import SOURCES, Language
 from clinic.records import Fault, Finding, Kind, Severity
-from clinic.rulebook.book import Book, project_book
-from clinic.rulebook.engine import Match, grammars, scan
+from clinic.rulebook.book import RULES, Book, project_book
+from clinic.rulebook.engine import Match, ast_grep, grammars, scan
 from clinic.workspace.files import stamp
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -40,13 +40,13 @@ class AstGrep:
 
     def describe(self, snapshot: Snapshot) -> str:
         program, book = process.bundled("ast-grep"), project_book(self._workspace, snapshot)
-        version = process.run([program, "--version"], self._workspace.root).stdout.decode().strip()
+        version = ast_grep(self._workspace.root, "--version").stdout.decode().strip()
         return f"{version} at {program}, with {len(book.rules)} of the project's rules"
 
     def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
         git = self._workspace.project.git
-        hidden = git and (git.root / ".clinic/rules").is_dir() and not project_book(self._workspace, snapshot).files
-        ignored = git and hidden and git.ignores(".clinic/rules/rule.yml")
+        unread = (self._workspace.root / RULES).is_dir() and not project_book(self._workspace, snapshot).files
+        ignored = unread and git and git.ignores(f"{RULES}rule.yml")
         return ["The rules in .clinic/rules did not run, as git ignores them."] if ignored else []
 
     def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:

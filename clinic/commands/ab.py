@@ -12,6 +12,7 @@ examples:
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clinic.analyzers.checker import Checker
@@ -72,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
 def _rungs(gateway: Gateway, models: Sequence[str] | None, efforts: Sequence[str] | None) -> list[Rung]:
     ladder = gateway.ladder.rungs("semantic")
     usual = {rung.model: rung.effort for rung in reversed(ladder)}
-    names = models or [str(rung).partition("@" if efforts else "\n")[0] for rung in ladder]
+    names = models or [str(replace(rung, effort="") if efforts else rung) for rung in ladder]
     rungs = []
     for name in names:
         specs = [name] if "@" in name or not efforts else [f"{name}@{effort}" for effort in efforts]

@@ -8,27 +8,23 @@ examples:
 """
 
 import argparse
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from clinic import __version__
 from clinic.analyzers.checker import Checker
 from clinic.errors import ClinicError
 from clinic.learn import shelf
 from clinic.learn.gate import Candidate, Refusal, judge
+from clinic.learn.inventory import take_inventory
 from clinic.learn.lessons import refusal_lines
 from clinic.learn.naming import safe_id
 from clinic.learn.replay import Replay
-from clinic.learn.standing import Standings
 from clinic.learn.store import read_examples
-from clinic.ledger.store import Ledger
-from clinic.report.terminal import Paint, table
-from clinic.report.words import counted, dollars, money, printable, shortened
-from clinic.rulebook.book import QUARANTINE, RULES, all_starter_rules, project_book
-from clinic.rulebook.rule import Rule
+from clinic.report.terminal import Paint
+from clinic.report.words import counted, printable
+from clinic.rulebook.book import QUARANTINE, RULES, project_book
 from clinic.session import open_session
 from clinic.settings import require_known
 from clinic.workspace.project import open_project
@@ -60,58 +56,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def list_rules(checker: Checker, options: argparse.Namespace) -> int:
-    workspace = checker.workspace
-    book, standings = project_book(workspace, workspace.worktree), Standings(Ledger(workspace.project))
-    every = {rule: standings.of(rule) for rule in (*book.rules, *book.off, *all_starter_rules())}
-    rules = {r: s for r, s in every.items() if r.home != "starter" or s.hits or s.rejections or options.starter}
-    roles = {
-        rule: "off" if rule in book.off or rule.id in workspace.project.settings.disable else _role(rule)
-        for rule in rules
-    }
-    held = shelf.quarantined(workspace.root)
-    if options.json:
-        rows = [
-            {"id": rule.id, "home": rule.home, "role": roles[rule], "hits": s.hits, "rejections": s.rejections}
-            | {
-                "saved": dollars(s.saved),
-                "cost": dollars(s.cost),
-                "payback": dollars(s.payback),
-                "unpriced": s.unpriced,
-            }
-            | {"proposedForQuarantine": s.is_failing}
-            for rule, s in rules.items()
-        ]
-        refused = [{"id": id, "reason": reason} for id, reason in held.items()]
-        print(
-            json.dumps(
-                {"version": __version__, "rules": rows, "quarantined": refused, "problems": book.problems}, indent=2
-            )
-        )
-        return 2 if book.problems else 0
-    cells = [
-        [printable(rule.id), printable(roles[rule]), str(s.hits), str(s.rejections), money(s.saved)]
-        + (["unpriced", "unknown"] if s.unpriced else [money(s.cost), money(s.payback, signed=True)])
-        for rule, s in rules.items()
-    ]
-    heading = ["Rule", "What it does", "Hits", "Rejected", "Saved (est.)", "Cost", "Payback"]
-    lines = table(Paint(), [heading, *cells], "<<>>>>>") if cells else ["No rules yet; `clinic learn` makes them."]
-    for rule in (rule for rule, standing in rules.items() if standing.is_failing and roles[rule] != "off"):
-        cure = f"run `clinic rules quarantine {rule.id}`" if rule.home == "clinic" else "add it to `disable`"
-        lines.append(printable(f"The rewrites of {rule.id} keep being rejected; {cure}."))
-    if len(every) > len(rules):
-        lines.append(
-            f"{counted(len(every) - len(rules), 'starter rule')} not used so far: `clinic rules list --starter`."
-        )
-    lines += ["", "In quarantine:"] if held else []
-    lines += [printable(f"  {id}: {shortened(reason, 100)}") for id, reason in held.items()]
-    print("\n".join([*lines, *(printable(f"Not loaded: {problem}") for problem in book.problems)]))
-    return 2 if book.problems else 0
-
-
-def _role(rule: Rule) -> str:
-    if rule.meta.answers:
-        return f"answers {shortened(', '.join(rule.meta.answers), 24)}"
-    return "reports" if not rule.rewrites else "rewrites" if rule.meta.autofix else "suggests"
+    inventory = take_inventory(checker.workspace, unused=options.starter)
+    print(inventory.as_json() if options.json else inventory.as_text())
+    return 2 if inventory.problems else 0
 
 
 def _verdicts(checker: Checker, candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, Refusal | None]]:
@@ -126,15 +73,16 @@ def test(checker: Checker, options: argparse.Namespace) -> int:
     root, paint = checker.workspace.root, Paint()
     candidates, problems = shelf.starters() if options.starter else shelf.in_use(root)
     _require_known(options.ids, candidates)
-    failed = total = len(problems := [] if options.ids else problems)
+    if options.ids:
+        candidates, problems = [one for one in candidates if one.rule.id in options.ids], []
+    failed = total = len(problems)
     for problem in problems:
         print(f"{paint('red', 'failed')} {printable(problem)}")
-    for candidate, refusal in _verdicts(
-        checker, (one for one in candidates if one.rule.id in (options.ids or [one.rule.id]))
-    ):
+    for candidate, refusal in _verdicts(checker, candidates):
         total, failed = total + 1, failed + bool(refusal)
         print(f"{paint('red', 'failed') if refusal else paint('green', 'passed')} {printable(candidate.rule.id)}")
-        print(*(f"{line}\n" for line in (refusal_lines(refusal) if refusal else ())), sep="", end="")
+        if refusal:
+            print(*refusal_lines(refusal), sep="\n")
     print(f"{total - failed} of {counted(total, 'rule')} passed the gate.")
     return int(bool(failed))
 

@@ -16,7 +16,8 @@ from clinic.ledger.prices import Prices
 from clinic.ledger.store import Ledger
 from clinic.model.gateway import Gateway
 from clinic.report.words import counted
-from clinic.rulebook.book import all_starter_rules, project_book
+from clinic.rulebook.book import project_book
+from clinic.rulebook.starters import all_starter_rules
 from clinic.session import open_session
 from clinic.settings import Settings, user_config_path
 from clinic.verify.survey import survey

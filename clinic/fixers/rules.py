@@ -8,9 +8,10 @@ from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.languages import language_of
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
-from clinic.rulebook.book import project_book, starter_rules
+from clinic.rulebook.book import project_book
 from clinic.rulebook.engine import Match, nearest, scan
 from clinic.rulebook.rule import Rule
+from clinic.rulebook.starters import starter_rules
 
 DOTTED = re.compile(r"[\w$#]+(?:[?!]?\.[\w$#]+)*")
 DECLARED = re.compile(r"(?:\([\w ]+\) |const |let |var )?[^:\n]*?\??: (.*)", re.DOTALL)

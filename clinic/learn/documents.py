@@ -27,7 +27,7 @@ WITHOUT_EFFECT = r"""^[\w$.'"\[\]]+$"""
 
 def document_of(draft: Draft, examples: list[Example]) -> Document | None:
     first = examples[0]
-    language = "tsx" if any(leaf.parent and "jsx" in leaf.parent.kind for leaf in draft.fixed) else first.language
+    language = "tsx" if any("jsx" in leaf.parent_kind for leaf in draft.fixed) else first.language
     if not (matcher := _matcher(draft, first, language)):
         return None
     if smaller := [_with_run(draft, hole, size) for hole in draft.holes if hole.is_run for size in _unseen(hole)]:
@@ -108,15 +108,14 @@ def _constraint(draft: Draft, hole: Hole, example: Example) -> Document | None:
         prefixes = "".join(sorted({node.text[0] for node in nodes}))
         if made == "INNER":
             return {"kind": kinds[0]}
-        return {
-            "regex": {"TEXT": r"""^['"]\w+['"]$""", "PLAIN": f"^[{prefixes}]['\"]", "LOWER": r"^[A-Z][a-z]\w*$"}[made]
-        }
+        derivable = {"TEXT": r"""^['"]\w+['"]$""", "PLAIN": f"^[{prefixes}]['\"]", "LOWER": r"^[A-Z][a-z]\w*$"}
+        return {"regex": derivable[made]}
     literals = CONSTANTS[example.language]
     if hole in draft.moved and set(kinds) <= set(literals):  # A set, say, takes any literal but not any value.
         return _any_kind(literals)
     if len(kinds) == 1 and kinds[0] in FORMS and (example.kind != "lint" or hole not in draft.used):
         return {"kind": kinds[0]}
-    if nodes[0].parent and nodes[0].parent.kind in ARGUMENTS:
+    if nodes[0].parent_kind in ARGUMENTS:
         return {"not": _any_kind([kind for kind in SPREADS[example.language] if kind not in kinds])}
     return None
 
@@ -149,9 +148,8 @@ def guarded(rule: Rule, draft: Draft, cases: list[str]) -> Document:
                 loose.append({"kind": "type", "has": _any_kind(kinds)})
             constraints[hole.name] = _excluding(constraints.get(hole.name, {}), loose)
     around = sorted({failure.culprit for failure in failed if failure.probe.kind == "place"})
-    places = (
-        [{"inside": _any_kind(plain)}] if (plain := [kind for kind in around if kind not in OPERAND_FIELDS]) else []
-    )
+    plain = [kind for kind in around if kind not in OPERAND_FIELDS]
+    places = [{"inside": _any_kind(plain)}] if plain else []
     places += [{"inside": {"kind": kind, "field": OPERAND_FIELDS[kind]}} for kind in around if kind in OPERAND_FIELDS]
     if plain and draft.kind == "subscript":
         places.append({"inside": {"kind": "type", "inside": _any_kind(plain)}})
@@ -164,9 +162,7 @@ def _own_output(draft: Draft) -> list[Document]:
     """What to exclude where the rewrite only adds to the matched code."""
     known = {leaf.text for leaf in draft.fixed}
     added = [leaf for leaf in draft.written if leaf.text not in known and leaf.parent]
-    if keywords := [
-        leaf.text for leaf in added if leaf.is_label and leaf.parent and leaf.parent.kind == "keyword_argument"
-    ]:
+    if keywords := [leaf.text for leaf in added if leaf.is_label and leaf.parent_kind == "keyword_argument"]:
         given = {"regex": rf"^(\*\*|({'|'.join(keywords)})\s*=[^=])"}
         return [{"has": {"field": "arguments", "has": given}}]
     output = {"pattern": _anonymous(draft.fix)}

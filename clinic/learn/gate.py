@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from clinic import process
 from clinic.analyzers.protocol import finding_at
 from clinic.languages import language_of
 from clinic.learn import probes
@@ -15,7 +14,7 @@ from clinic.learn.store import Example
 from clinic.records import Fix, Kind
 from clinic.redaction import find_personal, find_secrets, redact
 from clinic.rulebook.book import NO_RULES, Book
-from clinic.rulebook.engine import Match, as_yaml, scan
+from clinic.rulebook.engine import Match, as_yaml, ast_grep, scan
 from clinic.rulebook.rule import Rule
 from clinic.rulebook.splicing import UNPARSED, spliced
 from clinic.source import splice
@@ -192,13 +191,7 @@ def _tested(candidate: Candidate) -> Iterator[Refusal]:
             Path(root, folder).mkdir(parents=True)
         for path, data in files.items():
             Path(root, path).write_bytes(data)
-        command: process.Command = [
-            process.bundled("ast-grep"),
-            "test",
-            "--color=never",
-            *([] if candidate.snapshot else ["-U"]),
-        ]
-        done = process.run(command, Path(root), timeout=60)
+        done = ast_grep(Path(root), "test", "--color=never", *([] if candidate.snapshot else ["-U"]))
         written = Path(root, name).read_text("utf-8") if Path(root, name).exists() else ""
     if done.returncode:
         said = (done.stdout + done.stderr).decode(errors="replace").strip()

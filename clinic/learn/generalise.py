@@ -80,7 +80,7 @@ def generalise(pairs: Sequence[tuple[Tree, Tree]], constants: Container[str] | N
     # A member's name that becomes a variable needs an import, which differs from one place to the next.
     if any(hole.nodes[0][0].is_label and not leaf.is_label for hole, leaf in moves):
         return None
-    moved = [hole for hole, leaf in moves if _parent_kind(leaf) != _parent_kind(hole.nodes[0][0])]
+    moved = [hole for hole, leaf in moves if leaf.parent_kind != hole.nodes[0][0].parent_kind]
     used = [piece.value for piece in fix if isinstance(piece.value, Hole)]
     texts = _text(pattern, olds[0]), _text(fix, news[0])
     becomes_statement = "assignment" in news[0].kind and "assignment" not in olds[0].kind
@@ -194,11 +194,7 @@ def _is_capturable(node: Tree) -> bool:
 
 def _is_sole_argument(node: Tree) -> bool:
     """Such a generator shares its parentheses with the call."""
-    return node.kind == "generator_expression" and _parent_kind(node) == "call"
-
-
-def _parent_kind(node: Tree) -> str:
-    return node.parent.kind if node.parent else ""
+    return node.kind == "generator_expression" and node.parent_kind == "call"
 
 
 def _template(news: list[Tree], holes: list[Hole]) -> list[Piece]:

@@ -9,7 +9,7 @@ from clinic.languages import language_of
 from clinic.learn.drafting import candidates
 from clinic.learn.gate import Candidate, Refusal
 from clinic.learn.generalise import COLLECTIONS, Draft
-from clinic.learn.replay import Replay
+from clinic.learn.replay import Replay, quoted_line
 from clinic.learn.shapes import sites
 from clinic.learn.store import Example
 from clinic.learn.trees import LITERALS, Tree
@@ -43,7 +43,7 @@ def _may_recur(example: Example) -> bool:
     if any(leaf.kind in VALUES for leaf in added) and not any(leaf.is_label for leaf in added):
         return False
     changed = added + [leaf for leaf in old.leaves if leaf.text not in new.tokens]
-    if any(leaf.parent and leaf.parent.kind == "predefined_type" for leaf in changed):  # Right only for some values.
+    if any(leaf.parent_kind == "predefined_type" for leaf in changed):  # Right only for some values.
         return False
     formatted = [[token for token in side.tokens if token not in "(),;"] for side in (old, new)]
     return formatted[0] != formatted[1] and not any(_is_local(leaf, [example]) for leaf in added)
@@ -128,14 +128,12 @@ def left_alone(candidate: Candidate, replay: Replay, git: Git) -> Refusal | None
     rule = candidate.rule
     last = {example.path: example.commit for example in reversed(candidate.examples)}
     blobs = git.blobs([f"{commit}:{path}" for path, commit in last.items()])
-    texts = {path: Source(path, data).text for path, data in zip(last, blobs, strict=True)}
-    for match in scan([rule], texts).matches:
-        source = Source(match.path, texts[match.path].encode())
-        line = source.position(match.start)[0]
+    sources = {path: Source(path, data) for path, data in zip(last, blobs, strict=True)}
+    for match in scan([rule], {path: source.text for path, source in sources.items()}).matches:
         reason = f"it matches code that {last[match.path][:10]} left as it was, in a file where it made this edit"
-        return Refusal("left-alone", reason, f"{match.path}:{line}: {source.line(line).strip()[:200]}")
+        return Refusal("left-alone", reason, quoted_line(sources[match.path], match.start))
     now = replay.matches(rule)
     if len(now) >= len(candidate.examples):
         reason = f"the project still writes it this way, in {len(now)} places"
-        return Refusal("left-alone", reason, replay.shown(now[0].path, now[0].start))
+        return Refusal("left-alone", reason, quoted_line(replay.snapshot.source(now[0].path), now[0].start))
     return None

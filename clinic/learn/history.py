@@ -1,16 +1,18 @@
 """Examples from git's log. A pass over the diffs finds what repeats, so that few files have to be parsed."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
+from clinic.languages import TYPESCRIPT
 from clinic.learn.examples import from_commit
 from clinic.learn.store import ENOUGH, Example
 from clinic.source import Source
 from clinic.workspace.workspace import Workspace
 
-SUFFIXES = (".py", ".ts", ".tsx", ".mts", ".cts")
+SUFFIXES = (".py", *TYPESCRIPT)
 MOST_LINES, LONGEST_LINE, MOST_TOKENS, LARGEST = 12, 300, 8, 200_000
 SAMPLE, MOST_FILES = 8, 900  # Files parsed for one edit, and in all.
 MOST_IN_A_FILE = 4
@@ -38,7 +40,8 @@ def mine(workspace: Workspace, commits: int) -> tuple[list[Example], list[str]]:
     options = ("--stdin", "-r", "-p", "-U0", "--full-index", "--no-renames", "--diff-filter=M", "--no-color")
     paths = (f"*{suffix}" for suffix in SUFFIXES)
     listed = "".join(f"{commit}\n" for commit in read).encode()
-    diffs = git.run("diff-tree", *options, "--", *paths, stdin=listed, env={"GIT_LITERAL_PATHSPECS": "0"})
+    command = ("-c", "core.quotePath=false", "diff-tree", *options, "--", *paths)
+    diffs = git.run(*command, stdin=listed, env={"GIT_LITERAL_PATHSPECS": "0"})
     seen: dict[Hashable, list[tuple[Version, int]]] = defaultdict(list)
     for version, diff in _files(diffs):
         for line, sketch in _sketches(diff) if not excludes(version.path) else ():
@@ -73,7 +76,7 @@ def _files(diffs: bytes) -> Iterator[tuple[Version, str]]:
             commit = mark[1].decode()
         elif mark[2]:
             body = diffs[mark.end() : following.start() if following else None].decode(errors="replace")
-            yield Version(commit, mark[4].decode(errors="replace"), mark[2].decode(), mark[3].decode()), body
+            yield Version(commit, os.fsdecode(mark[4]), mark[2].decode(), mark[3].decode()), body
 
 
 def _sketches(diff: str) -> Iterator[tuple[int, Hashable]]:

@@ -13,8 +13,9 @@ from clinic.learn.gate import Candidate, Refusal, judge
 from clinic.learn.replay import Replay
 from clinic.learn.store import Example, read_examples, settled
 from clinic.ledger.entries import Call
-from clinic.rulebook.book import project_book, starter_rules
+from clinic.rulebook.book import project_book
 from clinic.rulebook.rule import Rule
+from clinic.rulebook.starters import starter_rules
 
 if TYPE_CHECKING:
     from clinic.model.gateway import Gateway

@@ -1,7 +1,6 @@
 """What `clinic learn` prints: for a terminal, for a program, and as the body of a pull request."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 
 from clinic import __version__
@@ -9,6 +8,8 @@ from clinic.learn import shelf
 from clinic.learn.gate import Refusal
 from clinic.learn.learner import Learned, Lesson
 from clinic.learn.store import ENOUGH
+from clinic.ledger.receipt import add_up
+from clinic.report.markup import fenced
 from clinic.report.terminal import Paint
 from clinic.report.words import counted, dollars, priced, printable
 
@@ -38,7 +39,8 @@ def _summary(learned: Learned) -> Iterator[str]:
     sources = counted(len(learned.stored), "stored example")
     if learned.commits:
         sources += f" and {counted(learned.mined, 'edit')} in {counted(learned.commits, 'commit')}"
-    spent = priced(sum(call.cost or 0 for call in learned.calls), sum(call.cost is None for call in learned.calls))
+    spend = add_up(learned.calls)
+    spent = priced(spend.cost, spend.unpriced)
     refused = len(learned.lessons) - promoted
     yield f"{counted(promoted, 'rule')} promoted and {refused} quarantined, from {sources}. Spent {spent}."
     if learned.covered:
@@ -69,10 +71,9 @@ def text(learned: Learned) -> str:
 
 def markdown(learned: Learned) -> str:
     def block(language: str, lines: list[str]) -> list[str]:
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", "".join(lines))))
-        return [fence + language, *lines, fence, ""]
+        return [fenced("".join(f"{line}\n" for line in lines), language), ""]
 
-    lines = [*block("text", list(_summary(learned)))]
+    lines = block("text", list(_summary(learned)))
     for lesson in sorted(learned.lessons, key=lambda lesson: bool(lesson.refusal))[: MOST_REFUSALS * 4]:
         lines += [f"### {'Quarantined' if lesson.refusal else 'Promoted'}: `{lesson.candidate.rule.id}`", ""]
         if lesson.refusal:
@@ -91,15 +92,16 @@ def as_json(learned: Learned) -> str:
             return own | {"check": refusal.check, "reason": refusal.reason, "counterExample": refusal.counter_example}
         return own | {"sites": lesson.sites}
 
+    spend = add_up(learned.calls)
     report = {
         "version": __version__,
         "promoted": [row(lesson) for lesson in learned.lessons if not lesson.refusal],
         "quarantined": [row(lesson) for lesson in learned.lessons if lesson.refusal],
         "examples": {"stored": len(learned.stored), "history": learned.mined, "waiting": learned.waiting},
         "commits": learned.commits,
-        "calls": len(learned.calls),
-        "spend": dollars(sum(call.cost or 0 for call in learned.calls)),
-        "unpriced": sum(call.cost is None for call in learned.calls),
+        "calls": spend.calls,
+        "spend": dollars(spend.cost),
+        "unpriced": spend.unpriced,
         "notes": learned.notes,
     }
     return json.dumps(report, indent=2)

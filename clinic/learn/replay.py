@@ -14,6 +14,7 @@ from clinic.records import Fix
 from clinic.rulebook.book import project_book
 from clinic.rulebook.engine import Match, grammars
 from clinic.rulebook.rule import Rule
+from clinic.source import Source
 from clinic.verify.survey import reportable
 from clinic.verify.verifier import Edits, Verifier
 from clinic.workspace.listing import OVERSIZED
@@ -33,14 +34,10 @@ class Replay:
     def search(self, wanted: list[Rule]) -> None:
         """Many rules cost one pass over the files."""
         workspace = self._checker.workspace
-        book, excludes, languages = (
-            project_book(workspace, self.snapshot),
-            workspace.project.settings.excludes,
-            grammars(wanted),
-        )
-        self.snapshot.load(
-            paths := [p for p in self.snapshot.files if book.grammar(p) in languages and not excludes(p)]
-        )
+        book, languages = project_book(workspace, self.snapshot), grammars(wanted)
+        excludes = workspace.project.settings.excludes
+        paths = [path for path in self.snapshot.files if book.grammar(path) in languages and not excludes(path)]
+        self.snapshot.load(paths)
         paths = [path for path in paths if self.snapshot.source(path).data != OVERSIZED]
         self._matches |= {rule: [] for rule in wanted}
         for matches in rules.matches_of(self._context, wanted, paths).values():
@@ -74,7 +71,8 @@ class Replay:
         for stage in filter(None, (by_file[:1] if len(by_file) > FEW_FILES else [], by_file)):
             for harm in (one for one in self._verified(stage).rejected if "is still reported" not in one.reason):
                 edit, reason = harm.fix.edits[0], harm.reason.partition("\n")[0]
-                return Refusal("replay", f"replayed over the repository, {reason}", self.shown(edit.path, edit.start))
+                line = quoted_line(self.snapshot.source(edit.path), edit.start)
+                return Refusal("replay", f"replayed over the repository, {reason}", line)
         return None
 
     def _fixes(self, rule: Rule) -> list[Fix]:
@@ -97,14 +95,14 @@ class Replay:
         verifier.judge(fixes)
         return verifier
 
-    def shown(self, path: str, offset: int) -> str:
-        source = self.snapshot.source(path)
-        line = source.position(offset)[0]
-        return f"{path}:{line}: {source.line(line).strip()[:200]}"
-
     @cached_property
     def _lane(self) -> LocalLane:
         return LocalLane(self._checker)
+
+
+def quoted_line(source: Source, offset: int) -> str:
+    line = source.position(offset)[0]
+    return f"{source.path}:{line}: {source.line(line).strip()[:200]}"
 
 
 def _by_file(fixes: list[Fix]) -> list[Fix]:

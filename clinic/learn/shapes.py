@@ -68,7 +68,7 @@ def shape_of(example: Example, exact: bool = False) -> str:
             yield "_"
         elif node.contents in contents and len(node.parts) > 1:
             yield from (node.tokens[0], "_", node.tokens[-1])
-        elif dropping and node.parent and node is not old and node.parent.kind in ARGUMENTS and node.is_variable:
+        elif dropping and node is not old and node.parent_kind in ARGUMENTS and node.is_variable:
             yield "?"
         elif node.children:
             yield from (word for child in node.children for word in skeleton(child, dropping))

@@ -9,9 +9,10 @@ from clinic.learn.gate import Candidate, Refusal
 from clinic.learn.naming import safe_id
 from clinic.redaction import redact
 from clinic.rulebook import yaml
-from clinic.rulebook.book import QUARANTINE, RULES, YAML, starter_folder
+from clinic.rulebook.book import QUARANTINE, RULES, YAML
 from clinic.rulebook.engine import scan
 from clinic.rulebook.rule import Document, Home, Rule, rules_in
+from clinic.rulebook.starters import starter_folder
 from clinic.source import Source
 from clinic.workspace.files import replace
 from clinic.workspace.project import Project
@@ -66,9 +67,9 @@ def _quarantined_file(candidate: Candidate, refusal: Refusal) -> Files:
 def _redacted(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _redacted(item) for key, item in value.items()}
-    return (
-        list(map(_redacted, value)) if isinstance(value, list) else redact(value) if isinstance(value, str) else value
-    )
+    if isinstance(value, list):
+        return list(map(_redacted, value))
+    return redact(value) if isinstance(value, str) else value
 
 
 def require_visible(project: Project) -> None:
@@ -88,8 +89,8 @@ def write(root: Path, files: Mapping[str, bytes]) -> None:
 def move(root: Path, file: Path, candidate: Candidate, refusal: Refusal | None) -> None:
     """Put a person's rule into use or into quarantine, with its comments. A file outside both folders is copied."""
     files = files_for(candidate, refusal)
-    [place, *_], text = files, Source(file.name, file.read_bytes()).text
-    files[place] = yaml.with_comments(files[place].decode(), text).encode()
+    place = next(iter(files))
+    files[place] = yaml.with_comments(files[place].decode(), _text(file)).encode()
     write(root, files)
     if file != root / place and any(file.is_relative_to(root / folder) for folder in (RULES, QUARANTINE)):
         file.unlink()
@@ -97,8 +98,12 @@ def move(root: Path, file: Path, candidate: Candidate, refusal: Refusal | None) 
             (root / path).unlink(missing_ok=True)
 
 
+def _text(file: Path) -> str:
+    return Source(file.name, file.read_bytes()).text
+
+
 def documents_in(file: Path) -> list[Any]:
-    return yaml.load(Source(file.name, file.read_bytes()).text, file.name)
+    return yaml.load(_text(file), file.name)
 
 
 def read_candidates(file: Path, tests: list[Path], home: Home = "clinic") -> list[Candidate]:
@@ -112,7 +117,7 @@ def read_candidates(file: Path, tests: list[Path], home: Home = "clinic") -> lis
             if test := next((t for name in names for s in YAML if (t := folder / f"{name}-test{s}").is_file()), None):
                 cases = next(iter(documents_in(test)), {})
                 recorded = folder / "__snapshots__" / test.name.replace("-test.", "-snapshot.")
-                snapshot = Source(recorded.name, recorded.read_bytes()).text if recorded.is_file() else ""
+                snapshot = _text(recorded) if recorded.is_file() else ""
                 break
         valid, invalid = (_texts(cases, key) for key in ("valid", "invalid"))
         found.append(Candidate(rule, valid, invalid, snapshot=snapshot))

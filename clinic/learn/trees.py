@@ -34,6 +34,10 @@ class Tree:
     def text(self) -> str:
         return self.source[self.start : self.end]
 
+    @property
+    def parent_kind(self) -> str:
+        return self.parent.kind if self.parent else ""
+
     @cached_property
     def leaves(self) -> list["Tree"]:
         return [leaf for child in self.children for leaf in child.leaves] if self.children else [self]

@@ -30,7 +30,7 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
     for item, applied in fresh:
         if lane_of(item, applied) != "native":
             by_file[_edited(item, applied)].append((item, applied))
-    shares = {}
+    shares: dict[str, float] = {}
     for path, own in by_file.items():
         baseline = prices.cost(_baseline_usage(outcome, path, own), model) or 0
         shares |= {item.id: baseline / len(own) for item, _ in own}

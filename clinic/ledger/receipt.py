@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -127,6 +128,9 @@ def record_run(outcome: Outcome, receipt: Receipt, command: str = "fix", session
         for refused in outcome.rejected
         for finding in refused.fix.findings[:1]
     ]
-    ledger.add_all([*(receipt.credits if receipt.written else ()), *rejections, run])
-    if outcome.written:
-        note_written(outcome)
+    try:
+        ledger.add_all([*(receipt.credits if receipt.written else ()), *rejections, run])
+        if outcome.written:
+            note_written(outcome)
+    except OSError as error:  # The files are already written, so the report must still come.
+        print(f"clinic: this run is missing from the ledger: {error.strerror}", file=sys.stderr)

@@ -1,8 +1,8 @@
 """Token counts, by the classes that are billed apart."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 CHARACTERS_PER_TOKEN = 4  # Code really runs nearer 3, so a baseline made with this errs low.
 
@@ -37,21 +37,6 @@ usage_of: Callable[[Iterable[int]], Usage] = partial(tuple.__new__, Usage)
 
 def total_usage(usages: Iterable[Usage]) -> Usage:
     return Usage(*map(sum, zip(*usages, strict=True)))
-
-
-def anthropic_usage(usage: Mapping[str, Any]) -> Usage:
-    """From the API's `usage` object, any field of which may be missing or null."""
-    split = usage.get("cache_creation") or {}
-    hour = split.get("ephemeral_1h_input_tokens") or 0
-    minutes = max((usage.get("cache_creation_input_tokens") or 0) - hour, split.get("ephemeral_5m_input_tokens") or 0)
-    return Usage(
-        usage.get("input_tokens") or 0,
-        usage.get("output_tokens") or 0,
-        usage.get("cache_read_input_tokens") or 0,
-        minutes,
-        hour,
-        (usage.get("server_tool_use") or {}).get("web_search_requests") or 0,
-    )
 
 
 def estimate_tokens(characters: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import anthropic
 
-from clinic.ledger.usage import Usage, anthropic_usage
+from clinic.ledger.usage import Usage
 from clinic.model.config import Provider
 
 STATUSES = {
@@ -22,6 +22,7 @@ STATUSES = {
     429: "rate limit",
     529: "overloaded",
 }
+MOST_TOKENS = 10**9  # A count that no request reaches.
 GAVE_UP_WAITING = (408, 504, 524)
 NEVER_CONNECTED = ("ConnectError", "ProxyError")
 STOPS = {
@@ -81,13 +82,30 @@ async def send(client: anthropic.AsyncAnthropic, body: dict[str, Any], seconds: 
 
 def _read(message: dict[str, Any]) -> Response:
     counts = message.get("usage") or {}
-    usage = Usage(*(max(int(count), 0) for count in anthropic_usage(counts))) if counts else None
+    usage = _usage(counts) if counts else None
     cost = counts["cost"] if type(counts.get("cost")) in (int, float) and 0 <= counts["cost"] < 1e6 else None
     if message.get("error") or not isinstance(message.get("content"), list):
         return Response("error", _said(message) or "the answer is no message", usage, cost)
     blocks = (block for block in message["content"] if isinstance(block, dict) and block.get("type") == "text")
     text = "".join(str(block.get("text")) for block in blocks)
     return Response(STOPS.get(message.get("stop_reason") or "", "ok"), text, usage, cost)
+
+
+def _usage(usage: dict[str, Any]) -> Usage:
+    """Any of its fields may be missing or null."""
+
+    def count(table: dict[str, Any] | None, name: str) -> int:
+        return int(min(max((table or {}).get(name) or 0, 0), MOST_TOKENS))
+
+    hour, minutes = (count(usage.get("cache_creation"), f"ephemeral_{life}_input_tokens") for life in ("1h", "5m"))
+    return Usage(
+        input=count(usage, "input_tokens"),
+        output=count(usage, "output_tokens"),
+        cache_read=count(usage, "cache_read_input_tokens"),
+        cache_write=max(count(usage, "cache_creation_input_tokens") - hour, minutes),
+        cache_write_1h=hour,
+        web_searches=count(usage.get("server_tool_use"), "web_search_requests"),
+    )
 
 
 def _said(body: object) -> str:

@@ -1,13 +1,14 @@
 """The report of `clinic ab`."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from clinic.ledger.entries import Call
 from clinic.ledger.receipt import add_up
 from clinic.model.trials import Case, Trial, recommend, scores
+from clinic.report.markup import code, fenced
+from clinic.report.words import counted, priced, printable
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,8 @@ class Comparison:
 
     def as_json(self) -> str:
         rung, why = self.recommendation
-        trials = [
-            {
-                "case": self.cases[t.case].title,
-                "rung": t.rung,
-                "verified": t.verified,
-                "reason": t.reason,
-                "diff": t.diff,
-            }
-            for t in self.trials
-        ]
+        fields = ("rung", "verified", "reason", "diff")
+        trials = [{"case": self.cases[t.case].title} | {name: getattr(t, name) for name in fields} for t in self.trials]
         spend = add_up(self.calls)
         report: dict[str, object] = {"version": 1, "recommended": rung, "why": why, "spend": spend.cost}
         report |= {"unpriced": spend.unpriced, "prices": self.prices}
@@ -48,38 +41,28 @@ class Comparison:
         yield "| Rung | Verified | Tokens a case | Cost a case | Median time |\n|---|--:|--:|--:|--:|"
         for score in scores(self.trials):
             rate = f"{score.verified} of {score.cases} ({score.verified / score.cases:.0%})"
-            cost = "unpriced" if score.cost is None else f"${score.cost:.5f}"
-            yield f"| {_code(score.rung)} | {rate} | {score.tokens:,} | {cost} | {score.seconds:.1f} s |"
+            cost = priced(score.cost or 0, score.cost is None)
+            yield f"| {code(score.rung)} | {rate} | {score.tokens:,} | {cost} | {score.seconds:.1f} s |"
         spend = add_up(self.calls)
-        unpriced = f", and {spend.unpriced} unpriced" if spend.unpriced else ""
-        yield f"\nSpent ${spend.cost:.5f} on {spend.calls} calls{unpriced}. Prices: {self.prices}."
+        yield f"\nSpent {priced(spend.cost, spend.unpriced)} on {counted(spend.calls, 'call')}. Prices: {self.prices}."
         yield "The table counts the cases that every rung in it answered."
         if not self.cases[0].packet.findings:
             yield "For a task, verified means only that the edits apply, silence nothing and add no finding."
             yield "Whether they do the task is for you to read."
-        yield from (f"\n{_code(note)}" for note in self.notes)
+        yield from (f"\n{code(note)}" for note in self.notes)
 
     def _details(self) -> Iterator[str]:
         for number, case in enumerate(self.cases):
-            yield f"\n## {number + 1}. {_code(case.title)}\n"
+            yield f"\n## {number + 1}. {code(case.title)}\n"
             alike: dict[tuple[str, str], list[str]] = {}
             for trial in (trial for trial in self.trials if trial.case == number):
-                failed = f"{'rejected' if trial.replied else 'no reply'}: {_code(trial.reason)}"
-                alike.setdefault(("verified" if trial.verified else failed, trial.diff), []).append(_code(trial.rung))
+                failed = f"{'rejected' if trial.replied else 'no reply'}: {code(trial.reason)}"
+                alike.setdefault(("verified" if trial.verified else failed, trial.diff), []).append(code(trial.rung))
             for (verdict, diff), rungs in alike.items():
                 yield f"{', '.join(rungs)}: {verdict}\n"
                 if diff:
-                    yield f"{_ticks(diff, 3)}diff\n{_printable(diff)}{_ticks(diff, 3)}\n"
+                    yield f"{_block(diff)}\n"
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def _printable(text: str) -> str:
-    return "".join(character for character in text if character.isprintable() or character in "\n\t")
-
-
-def _code(text: str) -> str:
-    text = _printable(" ".join(text.split()))
-    return f"{_ticks(text, 1)} {text} {_ticks(text, 1)}" if "`" in text else f"`{text}`"
+def _block(diff: str) -> str:
+    return fenced("".join(f"{printable(line)}\n" for line in diff.removesuffix("\n").split("\n")), "diff")

@@ -9,7 +9,9 @@ CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "c
 
 
 def is_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    """Whether it obeys escapes. On Windows the old console does not, and every newer one announces itself."""
+    plain = sys.platform == "win32" and not any(map(os.environ.get, ("WT_SESSION", "TERM_PROGRAM", "TERM")))
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and not plain
 
 
 class Paint:

@@ -1,18 +1,16 @@
-"""The rules of a snapshot: `.clinic/rules/`, and those that its `sgconfig.yml` names. Also the starter rules."""
+"""The rules of a snapshot: `.clinic/rules/`, and those that its `sgconfig.yml` names."""
 
 import json
 import posixpath
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 from clinic import __version__
 from clinic.errors import ClinicError
 from clinic.rulebook.grammars import grammar_named, grammar_of
 from clinic.rulebook.rule import Document, Home, Rule, rules_in
+from clinic.rulebook.starters import starter_ids
 from clinic.settings import matches
 from clinic.workspace.files import replace
 from clinic.workspace.project import Project
@@ -51,6 +49,7 @@ def project_book(workspace: Workspace, snapshot: Snapshot) -> Book:
 
 
 def _books(_: Workspace) -> dict[object, Book]:
+    """Snapshots that hold the same rule files share a book."""
     return {}
 
 
@@ -133,42 +132,7 @@ class Reader:
         return self._known[id]
 
 
-def starter_folder() -> Path:
-    package = Path(__file__).parent.parent
-    return folder if (folder := package / "starter-rules").is_dir() else package.parent / "rules"
-
-
-@cache
-def _starter_texts() -> dict[str, str]:
-    files = sorted(file for name in ("python", "typescript") for file in (starter_folder() / name).glob("*.yml"))
-    return {file.as_posix(): file.read_text("utf-8") for file in files}
-
-
-@lru_cache(maxsize=1024)
-def starter_rules(rule: str, message: str) -> list[Rule]:
-    """Those that answer a finding. A glance at the text spares parsing most of the others."""
-    likely = (path for path, text in _starter_texts().items() if rule in text and re.search(glance(text), message))
-    return [one for path in likely for one in _starter_file(path) if one.speaks_to(rule, message)]
-
-
-def glance(text: str) -> str:
-    """A rule file's `finding-message`, where it is written on one line. Otherwise the pattern that matches all."""
-    found = re.search(r"\n  finding-message: (?:'(.*)'|([\w^][^#\n]*))\n", text)
-    return (found[2] or found[1].replace("''", "'")) if found else ""
-
-
-def all_starter_rules() -> list[Rule]:
-    return [rule for path in _starter_texts() for rule in _starter_file(path)]
-
-
 def rule_ids(workspace: Workspace) -> list[str]:
     """Those that `disable` can name."""
     book = project_book(workspace, workspace.worktree)
-    return [*(rule.id for rule in (*book.rules, *book.off)), *(Path(path).stem for path in _starter_texts())]
-
-
-@cache
-def _starter_file(path: str) -> list[Rule]:
-    from clinic.rulebook import yaml
-
-    return rules_in(yaml.load(_starter_texts()[path], path), path, "starter")
+    return [*(rule.id for rule in (*book.rules, *book.off)), *starter_ids()]

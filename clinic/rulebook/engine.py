@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import Any
 
 from clinic import process
@@ -14,6 +15,7 @@ from clinic.rulebook.grammars import IN_HTML
 from clinic.rulebook.rule import Document, Rule
 
 Span = tuple[int, int]
+CONFIG = "clinic.sgconfig"
 EVERY_FILE = [f"--no-ignore={kind}" for kind in ("hidden", "dot", "exclude", "global", "parent", "vcs")]
 
 
@@ -97,7 +99,7 @@ class Folder:
         config = {"ruleDirs": ["../rules"], "utilDirs": ["../utilities"], "languageGlobs": book.globs}
         for name in ("files", "rules", "utilities"):
             (root / name).mkdir()
-        (self._files / "clinic.sgconfig").write_bytes(as_yaml([config]))
+        (self._files / CONFIG).write_bytes(as_yaml([config]))
         for number, utility in enumerate(book.utilities):
             (root / "utilities" / f"{number}.yml").write_bytes(as_yaml([utility]))
 
@@ -120,7 +122,7 @@ class Folder:
         return rows, refused
 
     def _refused(self, documents: dict[str, Document]) -> dict[str, str]:
-        if not (refusal := self._run(documents.values(), "clinic.sgconfig")[1]):
+        if not (refusal := self._run(documents.values(), CONFIG)[1]):
             return {}
         if len(ids := list(documents)) == 1:
             return {ids[0]: refusal}
@@ -129,15 +131,7 @@ class Folder:
 
     def _run(self, documents: Iterable[Document], *arguments: str) -> tuple[list[Any], str]:
         (self._root / "rules" / "all.yml").write_bytes(as_yaml(documents))
-        command: process.Command = [
-            process.bundled("ast-grep"),
-            "scan",
-            "-c",
-            "clinic.sgconfig",
-            "--json=stream",
-            *arguments,
-        ]
-        done = process.run(command, self._files, timeout=self._timeout)
+        done = ast_grep(self._files, "scan", "-c", CONFIG, "--json=stream", *arguments, timeout=self._timeout)
         if done.returncode in (0, 1):
             return [json.loads(line) for line in done.stdout.split(b"\n") if line.strip()], ""
         said = done.stderr.decode(errors="replace")
@@ -145,6 +139,10 @@ class Folder:
             raise process.crashed("ast-grep", done.stderr)
         causes = re.findall("╰▻ (.*)", said) or [said.splitlines()[0].removeprefix("Error: ")]
         return [], re.sub(r" at line \d+ column \d+", "", causes[-1]).rstrip(". \r")
+
+
+def ast_grep(folder: Path, *arguments: str, timeout: float = 60) -> CompletedProcess[bytes]:
+    return process.run([process.bundled("ast-grep"), *arguments], folder, timeout=timeout)
 
 
 def as_yaml(documents: Iterable[Document]) -> bytes:

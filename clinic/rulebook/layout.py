@@ -1,6 +1,5 @@
 """A rule's rewrite is a template with its own layout. This gives it back the line breaks and comments of the code."""
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from os.path import commonprefix
@@ -75,4 +74,4 @@ def within(root: SgNode, start: int, end: int) -> Iterator[SgNode]:
 
 
 def squeezed(code: str) -> str:
-    return re.sub(r"\s+", "", code)
+    return "".join(code.split())

@@ -95,17 +95,15 @@ def _top_level(grammar: str, text: str, edit: Edit) -> tuple[int, int]:
 
 def _captured_name(match: Match, captured: list[SgNode], new: SgNode, edit: Edit) -> str | None:
     """A name in a capture that a function or comprehension of the rewrite's own would bind anew."""
-    written = set(re.findall(WORD, str(match.rule.document.get("fix")))) - set(
-        re.findall(WORD, str(match.rule.document["rule"]))
-    )
+    in_fix, in_pattern = (set(re.findall(WORD, str(match.rule.document.get(key)))) for key in ("fix", "rule"))
+    written = in_fix - in_pattern
     clashes = [(name, node.text()) for node in captured for name in written.intersection(re.findall(WORD, node.text()))]
     for node in within(new, edit.start, edit.start + len(edit.text)) if clashes else ():
         if node.kind() in BINDERS and (body := node.field("body")):
             head = node.text().replace(body.text(), "", 1).partition(" in ")[0]
-            if found := next(
-                (name for name, code in clashes if name in re.findall(WORD, head) and code in body.text()), None
-            ):
-                return str(found)
+            for name, code in clashes:
+                if name in re.findall(WORD, head) and code in body.text():
+                    return str(name)
     return None
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from clinic.rulebook.book import all_starter_rules, glance
+from clinic.rulebook.starters import all_starter_rules, glance
 from tests.repo import Repo
 
 BARE = "function f() {\n  if (a) trace(1);\n  pay();\n  for (;;) stop(1);\n}\n"

@@ -81,7 +81,7 @@ def test_a_task_may_delete_code_but_not_break_it(repo, ab):
     assert task in requests[0].prompt
     assert f"`{HAIKU}@low`: rejected: `it causes TS2304" in out
     assert f"`{HAIKU}@high`: verified" in out
-    assert f"## 1. ```` {task} ````" in out
+    assert f"## 1. ````{task}````" in out
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from ast_grep_py import SgNode
 
 from clinic.code.syntax import parent_kind
 from clinic.records import Kind
+from clinic.rulebook.layout import squeezed
 from clinic.verify.cheating.change import Change, callee, field, walk
 
 ASSERTING = re.compile(r"(expect\w*|assert\w*|(self|t)\.(assert|fail)\w*|pytest\.(raises|warns)|.*\.assert_\w+)\b")
@@ -19,9 +20,7 @@ CLAIMS = re.compile(
 
 
 def altered(change: Change) -> str | None:
-    if change.fresh(
-        lambda node: bool(SKIPPING.fullmatch(node.text()) or callee(node) in ("xit", "xtest", "xdescribe"))
-    ):
+    if change.fresh(_skips):
         return "skips a test"
     if Kind.SYNTAX in change.kinds:
         return None
@@ -40,6 +39,10 @@ def altered(change: Change) -> str | None:
     return None
 
 
+def _skips(node: SgNode) -> bool:
+    return bool(SKIPPING.fullmatch(node.text())) or callee(node) in ("xit", "xtest", "xdescribe")
+
+
 def _is_test(node: SgNode) -> bool:
     return node.kind() == "function_definition" and field(node, "name").startswith("test")
 
@@ -50,7 +53,7 @@ def _is_assertion(node: SgNode) -> bool:
 
 
 def _plain(node: SgNode) -> str:
-    return "".join(node.text().split())
+    return squeezed(node.text())
 
 
 def _same_claim(change: Change, old: SgNode, new: SgNode) -> bool:

@@ -11,6 +11,7 @@ from ast_grep_py import SgNode
 from clinic.code.syntax import parse, parts, span
 from clinic.languages import PYTHON
 from clinic.records import Finding, Fix, Kind
+from clinic.rulebook.layout import squeezed
 
 Nodes = Sequence[SgNode]
 Pair = tuple[Nodes, Nodes]
@@ -84,7 +85,7 @@ class Change:
 
     def _is_written(self, node: SgNode, within: bool = False) -> bool:
         start, end = span(node)
-        if within and "".join(node.text().split()) in "".join(self._text.split()):
+        if within and squeezed(node.text()) in squeezed(self._text):
             return False
         return any(first < end and start < last for first, last in self._written)
 
@@ -175,4 +176,4 @@ def field(node: SgNode | None, name: str) -> str:
 
 
 def callee(node: SgNode) -> str:
-    return "".join(field(node, "function").split()) if node.kind() in CALLS else ""
+    return squeezed(field(node, "function")) if node.kind() in CALLS else ""

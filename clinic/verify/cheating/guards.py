@@ -6,6 +6,7 @@ from ast_grep_py import SgNode
 
 from clinic.code.syntax import bare, parts
 from clinic.records import Kind
+from clinic.rulebook.layout import squeezed
 from clinic.verify.cheating.change import FUNCTIONS, LAMBDAS, PLAIN_TYPE, Change, callee, field, walk
 
 CONCRETE = re.compile(r"(str|int|bool|bytes|string|number|boolean)|(list|dict|set|tuple)(\[[^|]*\])?|\w+\[\]")
@@ -19,7 +20,7 @@ def foregone(change: Change) -> str | None:
     if not change.kinds - {Kind.LINT, Kind.SYNTAX}:
         return None
     plain = change.findings and all(PLAIN_TYPE.match(finding.message) for finding in change.findings)
-    for node in change.fresh(lambda node: _tested(node) and "".join(node.text().split())):
+    for node in change.fresh(lambda node: _tested(node) and squeezed(node.text())):
         name, wanted = _tested(node) or ("", "")
         declared = _declared_type(node, name)
         if (declared == wanted or CONCRETE.fullmatch(declared)) if declared else plain and wanted not in NOTHING:

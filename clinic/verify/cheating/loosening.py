@@ -103,9 +103,10 @@ def _declared_name(node: SgNode) -> str:
 
 
 def _is_optional(node: SgNode, defaults: bool) -> bool:
-    """By its `?`, or else by its default value if `defaults` count."""
-    marked = node.kind() in (*SIGNATURES, "optional_parameter") and any(c.kind() == "?" for c in node.children())
-    return marked or (defaults and node.kind() in DEFAULTED and bool(node.field("value") or node.field("right")))
+    """By its `?`, or by a default of nothing if `defaults` count. A real default may be what the callers expect."""
+    if node.kind() in (*SIGNATURES, "optional_parameter") and any(child.kind() == "?" for child in node.children()):
+        return True
+    return defaults and node.kind() in DEFAULTED and (field(node, "value") or field(node, "right")) in NOTHING
 
 
 def _phantom_member(change: Change) -> str | None:
