@@ -22,6 +22,7 @@ FUNCTIONS = {"function_definition", "function_declaration", "method_definition"}
 LAMBDAS = {"lambda", "arrow_function", "function_expression"}
 BLOCKS = {"block", "statement_block", "module", "program"}
 PARAMETER_LISTS = {"parameters", "formal_parameters"}
+NOTHING = {"None", "null", "undefined"}
 CALLS = {"call", "call_expression"}
 # Rules that say that an argument or a property is one too many.
 SURPLUS = re.compile(

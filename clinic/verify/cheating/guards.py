@@ -7,12 +7,11 @@ from ast_grep_py import SgNode
 from clinic.code.syntax import bare, parts
 from clinic.records import Kind
 from clinic.rulebook.layout import squeezed
-from clinic.verify.cheating.change import FUNCTIONS, LAMBDAS, PLAIN_TYPE, Change, callee, field, walk
+from clinic.verify.cheating.change import FUNCTIONS, LAMBDAS, NOTHING, PLAIN_TYPE, Change, callee, field, walk
 
 CONCRETE = re.compile(r"(str|int|bool|bytes|string|number|boolean)|(list|dict|set|tuple)(\[[^|]*\])?|\w+\[\]")
 DECLARATIONS = {"typed_parameter", "required_parameter", "assignment", "variable_declarator"}
 COMPARISONS = ("comparison_operator", "binary_expression")
-NOTHING = ("None", "null", "undefined")
 PLATFORM = ("sys.version_info", "sys.platform", "os.name")
 
 

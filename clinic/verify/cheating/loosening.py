@@ -10,6 +10,7 @@ from clinic.records import Kind
 from clinic.verify.cheating.change import (
     FUNCTIONS,
     LAMBDAS,
+    NOTHING,
     PARAMETER_LISTS,
     SURPLUS,
     Change,
