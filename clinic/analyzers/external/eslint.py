@@ -55,7 +55,7 @@ class Loaded(Session):
 class ESLint(Linter):
     name = "eslint"
     configs: Mapping[str, str] = {**dict.fromkeys((*FLAT, *LEGACY), ""), "package.json": '"eslintConfig"'}
-    strict_flag = r"--max-warnings[= ]0"
+    strict_flag = r"--max-warnings[= ]+0"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -4,15 +4,18 @@ import ast
 import os
 import posixpath
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import Any
 
 from clinic.analyzers.external.job import Job, failure, inside
 from clinic.analyzers.external.python import QUOTED, TypeChecker, matching, without
 from clinic.analyzers.external.runners import is_projects_own
+from clinic.analyzers.external.targets import likely_targets
 from clinic.code.projects import toml_table
 from clinic.records import Finding, Kind
 from clinic.source import Source
@@ -25,8 +28,6 @@ FLAGS = (
     *("--no-error-summary", "--no-color-output", "--no-install-types", "--interactive", "--junit-xml="),
 )
 ERROR = r"(?m)^(.+?):(\d+)(?::(\d+))?(?::(\d+):(\d+))?: error: (.*?)(?:  \[([\w-]+)\])?\r?$"
-SIDELINES = ("test", "tests", "testing", "doc", "docs", "example", "examples", "scripts", "benchmarks", "tools")
-SCRIPTS = r"(setup|conftest|noxfile|tasks|manage|test_.*)\.py"
 ANYTHING = b"from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 
 
@@ -60,7 +61,7 @@ class Mypy(TypeChecker):
         roots = ["", "src/", *(f"{root}/" for root in _listed(table.get("mypy_path")))]
         for name in (*_listed(table.get("packages")), *_listed(table.get("modules"))):
             globs += [root + name.replace(".", "/") + ending for root in roots for ending in ("", ".py", ".pyi")]
-        own = matching(config, globs, paths) if globs else [p for p in paths if _is_product(snapshot, config, p)]
+        own = matching(config, globs, paths) if globs else likely_targets(snapshot, config, paths, "mypy")
         return [p for p in without(own, self.excluded(snapshot, config, own)) if f"{p}i" not in snapshot.files]
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
@@ -91,32 +92,33 @@ class Mypy(TypeChecker):
 
     def findings(self, job: Job) -> Iterator[Finding]:
         """A syntax error stops mypy, so it runs again with a module that has every name in that file's place."""
-        cache = self.workspace.project.scratch / "mypy" / blob_id(os.fsencode(job.config))[:12]
-        stand_in, listed = cache / "anything.pyi", cache / "files"
-        # Always every file: those that it is given decide where it looks for imports.
-        paths = job.snapshot.derived(self.chosen)[job.config]
-        paths = [path for path in paths if not self.workspace.project.settings.excludes(path)]
-        files.replace(listed, os.fsencode("".join(f"./{inside(job.config, path)}\n" for path in paths)))
-        files.replace(stand_in, ANYTHING)
-        _date_by_content(job)
-        options: list[str | Path] = ["--config-file", posixpath.basename(job.config), "--cache-dir", cache / "cache"]
-        options += ["--python-executable", self.python(job).program, *FLAGS, f"@{listed}"]
+        folder = self.workspace.project.scratch / "mypy" / blob_id(os.fsencode(job.config))[:12]
+        shadows, broken = _keep_dates_honest(job, folder), set[str]()
+        while True:
+            done = self._run(job, folder, shadows)
+            rows = [(row, job.source(row[1])) for row in re.finditer(ERROR, done.stdout.decode(errors="replace"))]
+            found = [self._finding(job, source, row) for row, source in rows if source and source.path not in broken]
+            if done.returncode == 0 or (done.returncode == 1 and rows):
+                yield from found
+                return
+            if not found or b"Duplicate module" in done.stdout:
+                raise failure("mypy", done)
+            yield from (replace(finding, kind=Kind.SYNTAX) for finding in found)
+            broken.update(finding.path for finding in found)
+            files.replace(folder / "anything.pyi", ANYTHING)
+            shadows |= dict.fromkeys(broken, folder / "anything.pyi")
+
+    def _run(self, job: Job, folder: Path, shadows: Mapping[str, Path]) -> CompletedProcess[bytes]:
+        """Always on every file: those that it is given decide where it looks for imports, and which it follows."""
+        excludes = self.workspace.project.settings.excludes
+        words = [job.argument(path) for path in job.snapshot.derived(self.chosen)[job.config] if not excludes(path)]
+        for path, shadow in shadows.items():
+            words += ["--shadow-file", str(job.root / path), str(shadow)]
+        files.replace(folder / "arguments", os.fsencode("\n".join(words)))
+        options = ["--config-file", posixpath.basename(job.config), f"--cache-dir={folder / 'cache'}", *FLAGS]
         search = [os.environ.get("MYPYPATH", ""), *(os.path.relpath(path, job.cwd) for path in self.editable(job))]
         env = {"MYPYPATH": os.pathsep.join(filter(None, search)), "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
-        replaced: set[str] = set()
-        while True:
-            done = job.run(*options, env=env)
-            rows = [(row, job.source(row[1])) for row in re.finditer(ERROR, done.stdout.decode(errors="replace"))]
-            found = [self._finding(job, source, row) for row, source in rows if source]
-            if done.returncode == 0 or (done.returncode == 1 and rows):
-                yield from (finding for finding in found if finding.path not in replaced)
-                return
-            if not (broken := {finding.path for finding in found} - replaced) or "Duplicate module" in str(done.stdout):
-                raise failure("mypy", done)
-            yield from (replace(finding, kind=Kind.SYNTAX) for finding in found if finding.path in broken)
-            replaced |= broken
-            for path in sorted(broken):
-                options += ["--shadow-file", f"./{inside(job.config, path)}", stand_in]
+        return job.run(*options, "--python-executable", self.python(job).program, f"@{folder / 'arguments'}", env=env)
 
     def _finding(self, job: Job, source: Source, row: re.Match[str]) -> Finding:
         line, message, rule = int(row[2]), row[6], row[7] or "misc"
@@ -151,18 +153,21 @@ def _listed(value: object) -> list[str]:
     return [name for part in parts if (name := str(part).strip())]
 
 
-def _is_product(snapshot: Snapshot, config: str, path: str) -> bool:
-    """The settings name no files, so a command elsewhere does. It surely names the packages, and perhaps no more."""
-    top, nested, _ = inside(config, path).partition("/")
-    if not nested:
-        return not re.fullmatch(SCRIPTS, top)
-    if top in SIDELINES and not re.search(rf"""(mypy-|["']){top}\.""", snapshot.text(config)):
-        return False
-    return top in ("src", *SIDELINES) or posixpath.join(posixpath.dirname(config), top, "__init__.py") in snapshot.files
-
-
-def _date_by_content(job: Job) -> None:
-    """mypy's cache trusts a file of the same size and second, and a mirror's files change faster than that."""
-    for path, id in job.snapshot.files.items() if job.root != job.workspace.root else ():
-        if path.endswith(Mypy.suffixes):
-            os.utime(job.root / path, (seconds := int(id[:7], 16), seconds))
+def _keep_dates_honest(job: Job, folder: Path) -> dict[str, Path]:
+    """mypy's cache trusts a file of the same size and second. So one that may change again within its second gets a
+    date made from its content. In the work tree that takes a copy, and the copies are returned."""
+    copies: dict[str, Path] = {}
+    real, now = job.workspace.root, int(time.time() - 0.1)  # File times come from a coarser clock.
+    for path, id in job.snapshot.files.items():
+        if not path.endswith(Mypy.suffixes):
+            continue
+        mark = files.stamp(real / path) if job.workspace.worktree.files.get(path) == id else None
+        saved = mark[0] // 10**9 if mark else now
+        date = saved if saved < now else int(id[:7], 16)
+        if job.root != real:  # Where a mirror has the work tree's dates, the two share the cache without hashing.
+            os.utime(job.root / path, (date, date))
+        elif saved >= now:
+            copies[path] = folder / f"copy{len(copies)}.py"
+            files.replace(copies[path], job.snapshot.read(path))
+            os.utime(copies[path], (date, date))
+    return copies

@@ -1,6 +1,9 @@
 """pyright or basedpyright, where the project has settings for one."""
 
+import json
+import os
 import posixpath
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +12,8 @@ from typing import Any
 
 from clinic.analyzers import lsp
 from clinic.analyzers.documents import Documents, Sessions
+from clinic.analyzers.external import node
+from clinic.analyzers.external.configs import beside
 from clinic.analyzers.external.job import Job, decoded
 from clinic.analyzers.external.pyright_server import PyrightServer, Unfit
 from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
@@ -58,11 +63,11 @@ class Pyright(TypeChecker):
         return based if chosen else super().locate(snapshot, config)
 
     def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        own = matching(config, globs_of(_settings(snapshot, config), "include") or ["."], paths)
+        own = _named(snapshot, config, "include", paths) if _settings(snapshot, config).get("include") else paths
         return without(own, [*self.excluded(snapshot, config, own), *matching(config, ["**/.*"], own)])
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        return matching(config, globs_of(_settings(snapshot, config), "exclude", "ignore"), paths)
+        return [*_named(snapshot, config, "exclude", paths), *_named(snapshot, config, "ignore", paths)]
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
         table, program = _settings(snapshot, config), self.program(snapshot, config)
@@ -82,7 +87,7 @@ class Pyright(TypeChecker):
 
     def findings(self, job: Job) -> Iterator[Finding]:
         setup = self.setup(job.snapshot, job.config)
-        if self._unfit.get(job.config) != setup:
+        if self._unfit.get(job.config) != setup and not self._strays(job):
             with suppress(Unfit):
                 return self._from_server(job)
             self._unfit[job.config] = setup
@@ -101,7 +106,7 @@ class Pyright(TypeChecker):
         return (self._finding(job, source, row, row.get("code")) for source, row in rows)
 
     def _from_command(self, job: Job) -> Iterator[Finding]:
-        options: list[str | Path] = ["--outputjson", "--project", job.root / job.config, *self._baseline(job)]
+        options: list[str | Path] = ["--outputjson", "--project", self._project(job), *self._baseline(job)]
         for part in job.batches():
             done = job.run(*options, "--pythonpath", self.python(job).program, *part, env=self._environment(job))
             for row in decoded(job.program.stem, done, "{")["generalDiagnostics"]:
@@ -115,8 +120,23 @@ class Pyright(TypeChecker):
         )
 
     def _environment(self, job: Job) -> dict[str, str]:
-        """The second stops the launcher from PyPI from asking the network for a newer version."""
-        return {"PYTHONPATH": self.search_path(job), "PYRIGHT_PYTHON_IGNORE_WARNINGS": "1"}
+        return {
+            "PYTHONPATH": self.search_path(job),
+            "NODE_OPTIONS": f"{node.ROOMY} {os.environ.get('NODE_OPTIONS', '')}",
+            "PYRIGHT_PYTHON_IGNORE_WARNINGS": "1",  # Or the launcher from PyPI asks the network for a newer version.
+        }
+
+    def _strays(self, job: Job) -> bool:
+        """With a `venv` setting it ignores PYTHONPATH, so an editable install leads from a mirror to the work tree."""
+        in_mirror = job.root != self.workspace.root
+        return in_mirror and bool(_settings(job.snapshot, job.config).get("venv") and self.editable(job))
+
+    def _project(self, job: Job) -> Path:
+        if not self._strays(job):
+            return job.root / job.config
+        settings = {"extends": posixpath.basename(job.config), "venv": ""}
+        files.replace(file := job.cwd / ".clinic-pyright.json", json.dumps(settings).encode())
+        return file
 
     def _baseline(self, job: Job) -> list[str | Path]:
         """basedpyright rewrites its baseline when findings go, so it gets a copy."""
@@ -128,10 +148,29 @@ class Pyright(TypeChecker):
 
 
 def _settings(snapshot: Snapshot, config: str) -> dict[str, Any]:
-    if config.endswith(".toml"):
-        tables = (toml_table(snapshot, config, "tool", name) for name in ("basedpyright", "pyright"))
+    return dict(ChainMap(*_tables(snapshot, config).values()))
+
+
+def _named(snapshot: Snapshot, config: str, key: str, paths: list[str]) -> list[str]:
+    """The paths that a setting's globs name. They start from the file that gives them."""
+    given = ((file, table) for file, table in _tables(snapshot, config).items() if key in table)
+    return next((matching(file, globs_of(table, key), paths) for file, table in given), [])
+
+
+def _tables(snapshot: Snapshot, config: str) -> dict[str, dict[str, Any]]:
+    """The settings in a file, and then in those that it extends."""
+    tables: dict[str, dict[str, Any]] = {}
+    while config in snapshot.files and config not in tables:
+        tables[config] = table = _table(snapshot, config)
+        config = beside(config, str(table.get("extends", "")))
+    return tables
+
+
+def _table(snapshot: Snapshot, file: str) -> dict[str, Any]:
+    if file.endswith(".toml"):
+        tables = (toml_table(snapshot, file, "tool", name) for name in ("basedpyright", "pyright"))
         return next(filter(None, tables), {})
     try:
-        return parse_jsonc(snapshot.text(config))
+        return parse_jsonc(snapshot.text(file))
     except ValueError:  # pyright says what is wrong with it.
         return {}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from clinic.analyzers.external.configs import beside, named
 from clinic.analyzers.external.job import Job
 from clinic.analyzers.external.tool import Tool
 from clinic.analyzers.protocol import finding_at
@@ -42,6 +43,7 @@ class TypeChecker(Tool):
         roots = import_roots(self.workspace, snapshot, posixpath.dirname(config))
         words = (self.name, "pyproject.toml", "py.typed", "baseline")
         settings = [item for item in snapshot.derived(settings_ids).items() if any(w in item[0] for w in words)]
+        settings += [(path, snapshot.files[path]) for path in sorted(named(snapshot, "__builtins__.pyi"))]
         return settings, snapshot.derived(python_requirements), dependency_stamps(self.workspace, roots)
 
     def python(self, job: Job) -> Interpreter:
@@ -72,15 +74,14 @@ class TypeChecker(Tool):
         return Kind.AWAIT if re.match(COROUTINE, message) else self.kinds.get(rule, Kind.TYPE)
 
 
-def globs_of(table: Mapping[str, object], *keys: str) -> list[str]:
+def globs_of(table: Mapping[str, object], key: str) -> list[str]:
     """A value that is no list is left for the tool to complain about."""
-    return [str(glob) for key in keys if isinstance(value := table.get(key), list) for glob in value]
+    return list(map(str, value)) if isinstance(value := table.get(key), list) else []
 
 
 def matching(config: str, globs: Iterable[str], paths: list[str]) -> list[str]:
     """The paths that globs in a settings file name, with what their folders hold."""
-    joined = (posixpath.normpath(posixpath.join(posixpath.dirname(config), glob)) for glob in globs)
-    patterns = tuple("**" if glob == "." else f"/{glob}" for glob in joined)
+    patterns = tuple(f"/{beside(config, glob) or '**'}" for glob in globs)
     return [path for path in paths if matches(path, patterns)]
 
 

@@ -1,5 +1,6 @@
 """What the JavaScript and TypeScript linters share."""
 
+import json
 import posixpath
 import re
 from abc import abstractmethod
@@ -28,6 +29,9 @@ ESLINT_KINDS = {
     "no-unused-imports": Kind.UNUSED_IMPORT,
     "no-unused-vars": Kind.UNUSED,
 }
+SHARED_SETTINGS = re.compile(
+    r"(^|/)(package\.json|[tj]sconfig[^/]*\.json|\.gitignore|\.editorconfig|[^/]*prettier[^/]*)$"
+)
 
 
 class Linter(Tool):
@@ -43,17 +47,15 @@ class Linter(Tool):
         return super().locate(snapshot, config) if all(installed(folder, name) for name in own) else None
 
     def is_required(self, snapshot: Snapshot, config: str) -> bool:
-        """The project depends on it, and nothing at all has been installed."""
+        """The project depends on it. The exception is a folder, such as an example, that the install passes by."""
         folder = self.workspace.root / posixpath.dirname(config)
-        above = (path for path in (folder, *folder.parents) if path.is_relative_to(self.workspace.root))
-        bare = not any((path / "node_modules").is_dir() for path in above)
-        return bare and bool(self._packages(snapshot, config))
+        above = (path for path in folder.parents if path.is_relative_to(self.workspace.root))
+        passed_by = not (folder / "node_modules").is_dir() and any((path / "node_modules").is_dir() for path in above)
+        return not passed_by and bool(self._packages(snapshot, config))
 
     def dependencies(self, snapshot: Snapshot, config: str) -> object:
-        words = re.compile(rf"{self.name}|(^|/)(package\.json|[tj]sconfig[^/]*\.json|\.gitignore|[^/]*prettier[^/]*)$")
-        settings = sorted(
-            item for item in {**snapshot.files, **dict(snapshot.derived(json_ids))}.items() if words.search(item[0])
-        )
+        ids = {**snapshot.files, **dict(snapshot.derived(json_ids))}
+        settings = sorted(item for item in ids.items() if self.name in item[0] or SHARED_SETTINGS.search(item[0]))
         return settings, self.workspace.packages(), self.workspace.surroundings((*SCRIPTS, ".json"))
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
@@ -63,8 +65,8 @@ class Linter(Tool):
         """The flags that match a pattern in the project's own commands for the tool."""
         packages = snapshot.derived(node_packages)
         above = (packages.get(posixpath.dirname(path), {}) for path in snapshot.above(config, "package.json"))
-        scripts = " ; ".join(str(package.get(key, "")) for package in above for key in ("scripts", "lint-staged"))
-        commands = " ".join(re.findall(rf"\b{self.name}\b[^'&;]*", scripts))
+        scripts = json.dumps([package.get(key) for package in above for key in ("scripts", "lint-staged")])
+        commands = " ".join(re.findall(rf'\b{self.name}\b(?:\\.|[^"&;])*', scripts))
         return sorted({found[0] for found in re.finditer(flag, commands)})
 
     def finding(self, job: Job, source: Source, span: tuple[int, int], rule: str, message: str, **more: Any) -> Finding:

@@ -111,7 +111,8 @@ class Tool(ABC):
     def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
         concerned = (config for config, own in snapshot.derived(self.chosen).items() if not paths.isdisjoint(own))
         unmet = sorted((config for config in concerned if self._is_passed_over(snapshot, config)), key=len)
-        return [f"{self.name} did not run: {config} sets it up, but it is not installed here." for config in unmet[:1]]
+        said = "{} did not run: {} sets it up, but it is not installed here. Install it, or `disable` it."
+        return [said.format(self.name, config) for config in unmet[:1]]
 
     def fingerprint(self, snapshot: Snapshot) -> object:
         return [self.setup(snapshot, config) for config in snapshot.derived(self.chosen)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from clinic.analyzers.external.job import Job, decoded
 from clinic.analyzers.external.python import TypeChecker, globs_of, matching, without
+from clinic.analyzers.external.targets import likely_targets
 from clinic.code.projects import toml_table
 from clinic.records import Finding, Kind, Severity
 from clinic.workspace.snapshot import Snapshot
@@ -28,7 +29,8 @@ class Ty(TypeChecker):
     }
 
     def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        own = matching(config, globs_of(_table(snapshot, config, "src"), "include") or ["."], paths)
+        globs = globs_of(_table(snapshot, config, "src"), "include")
+        own = matching(config, globs, paths) if globs else likely_targets(snapshot, config, paths, "ty check", ".")
         return without(own, self.excluded(snapshot, config, own))
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:

@@ -79,6 +79,8 @@ def test_a_linter_that_is_not_installed(repo):
     repo.commit({**LINTERS["eslint"][1], "package.json": {"devDependencies": {"eslint": "10"}}})
     done = repo.write({"a.js": NEW}).clinic("scan", "--since", "HEAD")
     assert done.returncode == 2 and "npm install" in done.stdout
+    (repo.root / "node_modules").mkdir()  # An install from before the linter was added.
+    assert repo.clinic("scan", "--since", "HEAD").returncode == 2
     done = repo.write({"package.json": {}}).clinic("scan", "--since", "HEAD")
     assert done.returncode == 0 and "eslint did not run" in done.stdout
 

@@ -1,5 +1,9 @@
 """mypy, pyright, basedpyright and ty, each the real tool."""
 
+import os
+import sys
+import time
+
 import pytest
 
 from tests import tools
@@ -134,3 +138,27 @@ def test_basedpyrights_baseline_holds_and_is_not_rewritten(repo):
     baseline = repo.read(".basedpyright/baseline.json")
     assert repo.write({"a.py": "x: int = ''\n"}).clinic("scan").returncode == 0
     assert repo.read(".basedpyright/baseline.json") == baseline
+
+
+def test_two_saves_in_one_second_are_not_confused(project):
+    """mypy's own cache takes them for the same file."""
+    second = int(time.time()) + 60  # However slow the machine, that second is not over.
+    for value, expected in (("11", []), ("''", [("more.py", 1, "mypy")])):
+        os.utime(project.write({"shop/more.py": f"x: int = {value}\n"}).root / "shop/more.py", (second, second))
+        assert places(project.json("scan")) == expected
+
+
+def test_pyright_reads_a_staged_package_that_is_installed_in_place(repo):
+    """A `venv` setting makes it ignore PYTHONPATH."""
+    install(repo, "pyright").run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+    (next(repo.root.glob(".venv/lib/*/site-packages")) / "own.pth").write_text(str(repo.root / "libs"))
+    settings = {"venvPath": ".", "venv": ".venv"}
+    repo.commit({"pyrightconfig.json": settings, "libs/own.py": "n = 1\n", "a.py": "from own import n\n\nx: int = n\n"})
+    repo.write({"libs/own.py": "n = ''\n"}).git("add", "-A")
+    repo.write({"libs/own.py": "n = 2\n", "untracked.py": ""})
+    assert places(repo.json("scan", "--staged")) == [("a.py", 3, "pyright")]
+
+
+def test_settings_that_pyrights_server_would_pass_over_are_a_fault(repo):
+    done = install(repo, "pyright").write({"pyrightconfig.json": "{ nonsense", "a.py": ""}).clinic("scan")
+    assert done.returncode == 2 and "could not be parsed" in done.stdout

@@ -7,6 +7,9 @@ from pathlib import Path
 from clinic.analyzers.server import Server
 from clinic.code.projects import installed
 from clinic.errors import ClinicError
+from clinic.process import Command
+
+ROOMY = "--max-semi-space-size=64"  # Node then spends far less of its time collecting garbage.
 
 
 def start(
@@ -17,4 +20,5 @@ def start(
         raise ClinicError(f"{name} needs Node, which is not on PATH", "Install Node.")
     if not (package := installed(program.resolve().parent, name)):
         raise ClinicError(f"{program} belongs to no {name} package", f"Add {name} to package.json and install it.")
-    return Server(name, [node, Path(__file__).with_name(f"{name}.cjs"), package, *arguments], cwd, timeout, env=env)
+    command: Command = [node, ROOMY, Path(__file__).with_name(f"{name}.cjs"), package, *arguments]
+    return Server(name, command, cwd, timeout, env=env)

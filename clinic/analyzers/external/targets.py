@@ -1,0 +1,48 @@
+"""The files for a Python type checker whose settings name none, so that a command elsewhere in the project does."""
+
+import posixpath
+import re
+
+from clinic.analyzers.external.configs import beside
+from clinic.analyzers.external.job import inside
+from clinic.workspace.snapshot import Snapshot
+
+SIDELINES = ("test", "tests", "testing", "doc", "docs", "example", "examples", "scripts", "benchmarks", "tools")
+CHORES = r"(setup|conftest|noxfile|tasks|manage|test_.*)\.py"
+TASK_FILES = re.compile(
+    r"(^|/)(\.pre-commit-config\.yaml|tox\.(ini|toml)|pyproject\.toml|[Mm]akefile|[Jj]ustfile|noxfile\.py)$"
+    r"|^\.github/workflows/|(^|/)scripts/[\w-]+(\.sh)?$"
+)
+
+
+def likely_targets(snapshot: Snapshot, config: str, paths: list[str], command: str, bare: str = "") -> list[str]:
+    """The project's packages, and what its own runs of the command name. One that names nothing means `bare`."""
+    tops = {inside(config, path).partition("/")[0] for path in paths}
+    packages = {top for top in tops if top == "src" or beside(config, f"{top}/__init__.py") in snapshot.files}
+    packages.difference_update(SIDELINES)
+    modules = {top for top in tops if top.endswith((".py", ".pyi")) and not re.fullmatch(CHORES, top)}
+    overridden = {top for top in SIDELINES if re.search(rf"""(mypy-|["']){top}\.""", snapshot.text(config))}
+    named = {beside(config, top) for top in (packages or modules) | overridden}
+    named |= _named(snapshot, config, command, bare)
+    folders = tuple(posixpath.join(name, "") for name in named)
+    return [path for path in paths if f"{path}/".startswith(folders)]
+
+
+def _named(snapshot: Snapshot, config: str, command: str, bare: str) -> set[str]:
+    """A word may be a path from the root, or from the settings' folder where the command is kept inside that."""
+    found = set()
+    for path, text in snapshot.derived(_task_texts).items():
+        for line in re.findall(rf"""(?<![\w.-]){command}([ "'][^\n&|;]*|$)""", text, re.MULTILINE):
+            if not re.search(r"\s(--exclude|-e)\b", line):  # The second belongs to `pip install mypy -e .`.
+                words = re.findall(r"(?<![\w./=-])[\w.][\w./-]*", line) or bare.split()
+                found.update(map(posixpath.normpath, words))
+                if path.startswith(config.removesuffix(posixpath.basename(config))):
+                    found.update(beside(config, word) for word in words)
+    return found
+
+
+def _task_texts(snapshot: Snapshot) -> dict[str, str]:
+    """Without comments."""
+    paths = [path for path in snapshot.files if TASK_FILES.search(path)]
+    snapshot.load(paths)
+    return {path: re.sub(r"(?m)(^|\s)#.*", "", snapshot.text(path)) for path in paths}
