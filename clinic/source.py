@@ -7,6 +7,7 @@ import tokenize
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from os.path import commonprefix
 
 from clinic.languages import PYTHON
@@ -37,7 +38,7 @@ class Source:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
 
     @cached_property
     def is_generated(self) -> bool:
@@ -63,7 +64,11 @@ class Source:
 
     @cached_property
     def _astral(self) -> list[int]:
-        return [] if self.text.isascii() else [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", self.text)]
+        return (
+            []
+            if self.text.isascii()
+            else [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", self.text)]
+        )
 
     def to_utf16(self, offset: int) -> int:
         return offset + bisect_left(self._astral, offset)

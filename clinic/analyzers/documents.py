@@ -70,7 +70,7 @@ class Sessions(Generic[S]):
 
     def get(self, snapshot: Snapshot, root: Path, name: object, setup: object, start: Callable[[Documents], S]) -> S:
         key = root, name
-        paths = snapshot.derived(self._paths)
+        paths = snapshot.from_paths(self._paths)
         old_setup, old_paths, session = self._running.pop(key, (None, paths, None))
         if session:
             usable = old_setup == setup and session.alive and len(session.documents.sent) < MOST_DOCUMENTS
@@ -88,4 +88,4 @@ class Sessions(Generic[S]):
             self._running.popitem()[1][2].close()
 
     def _paths(self, snapshot: Snapshot) -> set[str]:
-        return {path for path in snapshot.files if path.endswith(self._suffixes)}
+        return set(snapshot.ending(self._suffixes))

@@ -1,6 +1,7 @@
 """Files that no analyzer is given, because they would stall or crash it."""
 
 import re
+from functools import lru_cache
 
 from clinic.records import Fault
 from clinic.source import UNDECODED
@@ -27,6 +28,7 @@ def refusal(path: str, data: bytes, unmerged: bool) -> Fault | None:
     return None
 
 
+@lru_cache(maxsize=8192)  # Each analyzer asks.
 def _too_deep(data: bytes) -> bool:
     brackets = data.translate(BRACKETS, OTHER_BYTES)
     for _ in range(NESTING_LIMIT):

@@ -24,7 +24,7 @@ class Analyzer(Protocol):
     name: str  # Also the `source` of its findings.
     follows: Language | None  # The language whose imports it follows, if a file's findings depend on other files.
 
-    def select(self, snapshot: Snapshot) -> list[str]:
+    def select(self, snapshot: Snapshot) -> Sequence[str]:
         """The paths that it checks; none where the project does not use this tool."""
 
     def fingerprint(self, snapshot: Snapshot) -> object:

@@ -17,7 +17,7 @@ from clinic.analyzers.python.imports import judge_missing, uninstalled
 from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
 from clinic.analyzers.python.pyrefly_server import PyreflyServer
-from clinic.analyzers.python.roots import Roots, dependency_stamps, import_roots
+from clinic.analyzers.python.roots import dependency_stamps, import_roots
 from clinic.analyzers.ruff import excluded_by_ruff
 from clinic.code.projects import python_requirements, settings_ids
 from clinic.errors import ClinicError
@@ -51,8 +51,8 @@ class Pyrefly:
         self._servers: Sessions[PyreflyServer] = Sessions(workspace, PYTHON)
         self._has_run = False  # For one big check, the command line is quicker than starting a server.
 
-    def select(self, snapshot: Snapshot) -> list[str]:
-        return [path for path in snapshot.files if path.endswith(PYTHON)]
+    def select(self, snapshot: Snapshot) -> Sequence[str]:
+        return snapshot.ending(PYTHON)
 
     def fingerprint(self, snapshot: Snapshot) -> object:
         settings = [item for item in snapshot.derived(settings_ids).items() if item[0].endswith((".toml", ".typed"))]
@@ -85,9 +85,9 @@ class Pyrefly:
 
     def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
         doubtful = [finding for finding in findings if finding.kind is Kind.MEMBER and not finding.quiet]
-        if not doubtful or _unit_of(snapshot.derived(self._units), findings[0].path).config:
+        if not doubtful or _unit_of(self._units(snapshot), findings[0].path).config:
             return findings
-        dynamic = [finding for finding in doubtful if was_reassigned(finding, findings) or may_exist(snapshot, finding)]
+        dynamic = {finding for finding in doubtful if may_exist(snapshot, finding) or was_reassigned(finding, findings)}
         return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:
@@ -97,19 +97,15 @@ class Pyrefly:
         self._servers.close()
 
     def _units(self, snapshot: Snapshot) -> list[Unit]:
-        return find_units(self._workspace.root, snapshot)
+        return self._workspace.once(find_units, snapshot)
 
     def _program(self, unit: Unit) -> Path:
         own = unit.config and project_program(self._workspace.root, "pyrefly", unit.folder)
         return own or process.bundled("pyrefly")
 
     def _setup(self, snapshot: Snapshot, unit: Unit) -> object:
-        known = self._workspace.once(_setups)
-        roots = import_roots(self._workspace, snapshot, unit.folder)
-        if (unit, roots) not in known:
-            program = self._program(unit)
-            known[unit, roots] = unit, program, files.stamp(program), dependency_stamps(self._workspace, roots)
-        return known[unit, roots]
+        program, roots = self._program(unit), import_roots(self._workspace, snapshot, unit.folder)
+        return unit, program, files.stamp(program), self._workspace.once(dependency_stamps, roots)
 
     def _skipped(self, snapshot: Snapshot, unit: Unit, paths: list[str]) -> set[str]:
         return (
@@ -124,7 +120,7 @@ class Pyrefly:
 
     def _server(self, snapshot: Snapshot, unit: Unit) -> PyreflyServer:
         root = self._root(snapshot)
-        config = config_file(self._workspace, snapshot, unit, root)
+        config = self._workspace.once(config_file, snapshot, unit, root)
         setup = config, self._setup(snapshot, unit)
         return self._servers.get(
             snapshot, root, unit, setup, lambda documents: PyreflyServer(documents, snapshot, config)
@@ -184,10 +180,6 @@ class Pyrefly:
             checked.findings.append(replace(finding, quiet=True) if quiet else finding)
         if absent:
             checked.faults.append(uninstalled(self.name, absent, python))
-
-
-def _setups(_: Workspace) -> dict[tuple[Unit, Roots], object]:
-    return {}
 
 
 def _unit_of(units: list[Unit], path: str) -> Unit:

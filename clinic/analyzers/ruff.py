@@ -19,7 +19,7 @@ from clinic.errors import ClinicError
 from clinic.languages import NOTEBOOK, PYTHON, Language
 from clinic.records import Edit, Fault, Finding, Kind
 from clinic.workspace.files import stamp
-from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
 FAULTS_ONLY = "F401,F50,F52,F601,F602,F63,F7,F811,F821,F822,F823,F841,F901,E9"
@@ -56,6 +56,10 @@ def _configs(snapshot: Snapshot) -> dict[str, str]:
     return found
 
 
+def _layout(snapshot: Snapshot) -> str:
+    return blob_id(ascii(snapshot.ending(PYTHON + NOTEBOOK)).encode())
+
+
 def ruff_program(workspace: Workspace, snapshot: Snapshot, config: str | None) -> Path:
     own = config and pinned_program(workspace, snapshot, "ruff", posixpath.dirname(config))
     return own or process.bundled("ruff")
@@ -86,6 +90,10 @@ def _command(workspace: Workspace, snapshot: Snapshot, config: str | None) -> li
 
 def excluded_by_ruff(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str]) -> set[str]:
     """ruff passes over these in silence."""
+    return workspace.once(_excluded, snapshot, tuple(paths))
+
+
+def _excluded(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str]) -> set[str]:
     excluded = set()
     for config, own in _by_config(snapshot, paths).items():
         if not (config and re.search(r"exclude|\bextend\s*=", snapshot.text(config))):
@@ -108,17 +116,16 @@ class Ruff:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def select(self, snapshot: Snapshot) -> list[str]:
-        return [path for path in snapshot.files if path.endswith(PYTHON + NOTEBOOK)]
+    def select(self, snapshot: Snapshot) -> Sequence[str]:
+        return snapshot.ending(PYTHON + NOTEBOOK)
 
     def fingerprint(self, snapshot: Snapshot) -> object:
         """The paths count too: they tell ruff which imports are first-party, and which folders are packages."""
-        paths = sorted(self.select(snapshot))
         settings = {path: id for path, id in snapshot.derived(settings_ids).items() if path.endswith(".toml")}
-        configs = sorted(_by_config(snapshot, paths), key=str)
+        configs = [None, *sorted(snapshot.derived(_configs).values())]
         programs = [ruff_program(self._workspace, snapshot, config) for config in configs]
         extended = [stamp(file) for config in filter(None, configs) if (file := self._extended(snapshot, config))]
-        return paths, settings, extended, [(program, stamp(program)) for program in programs]
+        return snapshot.from_paths(_layout), settings, extended, [(program, stamp(program)) for program in programs]
 
     def describe(self, snapshot: Snapshot) -> str:
         lines = []
@@ -134,7 +141,7 @@ class Ruff:
         return [note for program in programs if (note := unmet_pin(self._workspace, snapshot, "ruff", program))]
 
     def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
-        checked = Checked(skipped=excluded_by_ruff(self._workspace, snapshot, paths))
+        checked = Checked(skipped={*excluded_by_ruff(self._workspace, snapshot, paths)})
         for config, own in _by_config(snapshot, [path for path in paths if path not in checked.skipped]).items():
             try:
                 findings = [_finding(snapshot, *row) for row in self._run(snapshot, config, own)]

@@ -55,7 +55,7 @@ class Graph:
         self.wanting: dict[str, list[str]] = defaultdict(list)
         self.generated: dict[str, Source] = {}
         self._offered: dict[str, set[str]] = {}
-        paths = [path for path in snapshot.files if path.endswith(self.suffixes)]
+        paths = snapshot.ending(self.suffixes)
         snapshot.load(paths)
         for source in map(snapshot.source, paths):
             if not (known := _wants.get(source)) or known[0] != settings:

@@ -51,7 +51,7 @@ class Programs:
             or "./" in str(config.options.get("types"))
             or any(map(config.includes, held))
         ]
-        scripts = (path for path in self._snapshot.files if path.endswith(SCRIPTS))
+        scripts = self._snapshot.ending(SCRIPTS)
         files = {path for path in scripts if not projects.owner(path) or any(c.includes(path) for c in configs)}
         return files | self._graph.importers(files)
 

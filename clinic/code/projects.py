@@ -16,7 +16,7 @@ from clinic.workspace.workspace import Workspace
 
 
 def settings_ids(snapshot: Snapshot) -> dict[str, str]:
-    return dict(sorted(item for item in snapshot.files.items() if item[0].endswith(SETTINGS)))
+    return {path: snapshot.files[path] for path in snapshot.ending(SETTINGS)}
 
 
 def json_ids(snapshot: Snapshot) -> tuple[tuple[str, str], ...]:
@@ -76,9 +76,7 @@ def python_requirements(snapshot: Snapshot) -> dict[str, bool]:
     """Every declared distribution, lower-cased with underscores, and whether the project always needs it."""
     needed: list[object] = []
     optional: list[object] = []
-    for path in snapshot.files:
-        if not path.endswith((".toml", ".txt")):
-            continue
+    for path in snapshot.ending((".toml", ".txt")):
         if posixpath.basename(path) == "pyproject.toml":
             with suppress(ClinicError, AttributeError, TypeError):
                 table = toml_table(snapshot, path) or {}

@@ -31,8 +31,10 @@ def _affected(
 
     changed, old = frozenset(dict(old_ids)), {path: id for path, id in old_ids if id}
     before = _earlier(snapshot, old)
-    budget = 5 + sum(path.endswith(SUFFIXES[language]) for path in snapshot.files) // 10
-    edited = {path: snapshot.source(path) for path in before if path in snapshot.files and len(changed) <= budget}
+    # Parsing a file costs about as much as checking it, so it is worth doing for only a share of them.
+    size = len(snapshot.ending(SUFFIXES[language]))
+    few = len(changed) <= 5 + size // 3
+    edited = {path: snapshot.source(path) for path in before if few and path in snapshot.files}
     changes = {path: change_in(before[path], edited[path]) if path in edited else None for path in changed}
     changes = {path: change for path, change in changes.items() if change is None or change}
     rewired = {path for path in edited if _imports(before[path]) != _imports(edited[path])}
@@ -44,7 +46,7 @@ def _affected(
     if not (changes or rewired):
         return changed
     graph = import_graph(workspace, snapshot, language)
-    spread = Spread(graph, budget)
+    spread = Spread(graph, budget=5 + size // 10)
     for path, change in changes.items():
         spread.send(path, change)
     spread.follow()

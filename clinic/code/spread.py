@@ -22,7 +22,7 @@ def change_in(old: Source, new: Source) -> Change | None:
 
 
 class Spread:
-    """Parsing a file costs about as much as checking it. Past `budget` files, every importer counts as reached."""
+    """Once `budget` files have been parsed, every importer counts as reached."""
 
     def __init__(self, graph: Graph, budget: int) -> None:
         self._graph, self._budget = graph, budget

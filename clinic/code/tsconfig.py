@@ -111,7 +111,7 @@ class TsProjects:
         self._snapshot, self._root = snapshot, root
         self.configs: dict[str, TsConfig] = {}
         self._owners: dict[str, TsConfig | None] = {}
-        waiting = [path for path in snapshot.files if path.endswith(NAMES) and posixpath.basename(path) in NAMES]
+        waiting = [path for path in snapshot.ending(NAMES) if posixpath.basename(path) in NAMES]
         while waiting:
             if (path := waiting.pop()) not in self.configs:
                 self.configs[path] = config = TsConfig(path, {"allowJs": True} if path.endswith(NAMES[1]) else {})

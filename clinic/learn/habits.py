@@ -97,7 +97,7 @@ class Habits:
 
     def _is_own(self, statement: str) -> bool:
         top = re.match(r"(?:from|import) (\w+)[\w.]*(?: import | as |$)", statement)
-        return '"./' in statement or bool(top and top[1] in self._snapshot.derived(top_names))
+        return '"./' in statement or bool(top and top[1] in self._snapshot.from_paths(top_names))
 
     def _defines(self, name: str) -> bool:
         """A member of the project's own may be renamed in one class and kept in another."""

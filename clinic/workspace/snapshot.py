@@ -2,13 +2,15 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from clinic.records import Edit
 from clinic.source import Source
 
 T = TypeVar("T")
+MOST_LAYOUTS = 8
 
 
 def blob_id(data: bytes) -> str:
@@ -30,6 +32,7 @@ class Snapshot:
         self._store = store
         self._sources: dict[tuple[str, str], Source] = {}
         self._derived: dict[Callable[[Snapshot], Any], Any] = {}
+        self._layouts: dict[frozenset[str], dict[object, Any]] = {}
 
     def read(self, path: str) -> bytes:
         return self.read_all([path])[path]
@@ -67,6 +70,26 @@ class Snapshot:
         value: T = self._derived[build]
         return value
 
+    def from_paths(self, build: Callable[["Snapshot"], T]) -> T:
+        """`derived`, for a value that depends on the paths alone. It outlives edits to the files."""
+        if build not in self._layout:
+            self._layout[build] = build(self)
+        value: T = self._layout[build]
+        return value
+
+    def ending(self, suffixes: tuple[str, ...]) -> Sequence[str]:
+        """The paths with one of these endings, sorted."""
+        if suffixes not in self._layout:
+            self._layout[suffixes] = sorted(path for path in self.files if path.endswith(suffixes))
+        paths: list[str] = self._layout[suffixes]
+        return paths
+
+    @cached_property
+    def _layout(self) -> dict[object, Any]:
+        if len(self._layouts) > MOST_LAYOUTS:
+            self._layouts.clear()
+        return self._layouts.setdefault(frozenset(self.files), {})
+
     def above(self, path: str, *names: str) -> Iterator[str]:
         """The files with one of these names in the folders that hold `path`, nearest first."""
         while path:
@@ -95,7 +118,7 @@ class Snapshot:
     def sibling(self, files: Mapping[str, str], edited: Mapping[str, bytes] = {}) -> "Snapshot":
         """Another snapshot of the same project, which shares what this one has already read."""
         other = Snapshot(files, self._store, edited)
-        other._sources = self._sources
+        other._sources, other._layouts = self._sources, self._layouts
         return other
 
 

@@ -93,6 +93,11 @@ class Workspace:
         snapshot = self._commits[id] if id else self._empty
         return snapshot.sibling(self._present(snapshot.files)) if self.listing.absent else snapshot
 
+    @property
+    def head(self) -> Snapshot:
+        """The last commit. It is empty before the first one, and outside git."""
+        return self.shared("HEAD", lambda: self.commit(self.git.commit("HEAD") if self.project.git else None))
+
     def _present(self, files: Mapping[str, str]) -> Mapping[str, str]:
         """What a sparse checkout leaves out is left out of every snapshot."""
         absent = self.listing.absent
@@ -149,8 +154,8 @@ class Workspace:
         self.tainted = self.tainted or (self._consulted and self._is_disturbed())
 
     def _is_disturbed(self) -> bool:
-        margin = self._listed_at - 10_000_000  # File times come from a coarser clock.
-        code = ((f"{self.root}/{path}", id) for path, id in self.worktree.files.items() if path.endswith(CODE))
+        root, margin = str(self.root), self._listed_at - 10_000_000  # File times come from a coarser clock.
+        code = ((f"{root}/{path}", self.worktree.files[path]) for path in self.worktree.ending(CODE))
         try:
             return any(_changed_at(file) >= margin and blob_id(Path(file).read_bytes()) != id for file, id in code)
         except OSError:

@@ -55,7 +55,7 @@ def _is_own_module(workspace: Workspace, finding: Finding) -> bool:
     if not module or re.match(r"\s*from\s+\.", finding.code):
         return True
     top = module[1].partition(".")[0]
-    return any(top in snapshot.derived(top_names) for snapshot in (workspace.worktree, workspace.once(_head)))
+    return any(top in snapshot.from_paths(top_names) for snapshot in (workspace.worktree, workspace.once(_head)))
 
 
 def _head(workspace: Workspace) -> Snapshot:

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from clinic.analyzers.python.attributes import Search
+from clinic.code.search import PythonText
 from clinic.records import Finding
 from clinic.workspace.snapshot import Snapshot
 
@@ -22,10 +22,9 @@ def _is_passed_on(snapshot: Snapshot, finding: Finding, text: str) -> bool:
     imported = re.match(r"`([\w.]+)`", finding.message)
     if not imported or re.match(r"\s+(from|import) ", finding.code):
         return False
-    module = re.escape(finding.path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2])
     if finding.path.endswith("__init__.py") and imported[1].partition(".")[0] not in sys.stdlib_module_names:
         return True
-    name, search = text[finding.start : finding.end], snapshot.derived(Search)
-    taken = rf"from [\w.]*\b{module} import .*\b{re.escape(name)}\b|\b{module}\.{re.escape(name)}\b"
-    starred = "__all__" not in text and search.files("import *", rf"from [\w.]*\b{module} import \*")
-    return bool(starred or search.files(name, taken) - {finding.path})
+    module = finding.path.rpartition(".")[0].removesuffix("/__init__").rpartition("/")[2]
+    name, star = re.escape(text[finding.start : finding.end]), "" if "__all__" in text else r"\*|"
+    taken = rf"from [\w.]*\b{re.escape(module)} import ({star}.*\b{name}\b)|\b{re.escape(module)}\.{name}\b"
+    return any(source.path != finding.path for source in snapshot.derived(PythonText).matching(module, taken))

@@ -29,7 +29,7 @@ DISTRIBUTIONS = {
 def top_names(snapshot: Snapshot) -> set[str]:
     """Every name that could be a first-party module or package."""
     names = set()
-    for path in (path for path in snapshot.files if path.endswith(PYTHON)):
+    for path in snapshot.ending(PYTHON):
         folder = ""
         for part in path.rpartition(".")[0].split("/"):
             names.add(part)
@@ -50,12 +50,12 @@ def judge_missing(
     if (
         (needed := _requirement(snapshot, top)) is not None
         and not _is_installed(python, top)
-        and top not in _packages(snapshot)
+        and top not in snapshot.from_paths(_package_names)
     ):
         return "uninstalled" if needed and not guarded else "optional"
     if top in sys.stdlib_module_names and (guarded or module == top):
         return "optional"
-    if top in snapshot.derived(top_names):
+    if top in snapshot.from_paths(top_names):
         own_path = module == top and "sys.path" in snapshot.text(finding.path)
         return "optional" if own_path or (guarded and is_tried(snapshot, finding)) else "finding"
     return "optional" if guarded and (is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
@@ -70,15 +70,11 @@ def uninstalled(source: str, modules: dict[str, list[str]], python: Interpreter)
 
 
 def _on_disk(workspace: Workspace, top: str) -> bool:
-    return top in workspace.worktree.derived(top_names)
-
-
-def _packages(snapshot: Snapshot) -> set[str]:
-    return snapshot.derived(_package_names)
+    return top in workspace.worktree.from_paths(top_names)
 
 
 def _package_names(snapshot: Snapshot) -> set[str]:
-    folders = {path.rpartition("/")[0] for path in snapshot.files if path.endswith("/__init__.py")}
+    folders = {path.rpartition("/")[0] for path in snapshot.ending(("/__init__.py",))}
     return {folder.rpartition("/")[2] for folder in folders if folder.rpartition("/")[0] not in folders}
 
 

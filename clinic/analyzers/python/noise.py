@@ -35,5 +35,5 @@ def is_noise(snapshot: Snapshot, finding: Finding) -> bool:
 def is_caused(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
     """Whether the change itself took away what a quiet finding misses, which settles any doubt."""
     if finding.kind is Kind.MODULE and (top := re.search(r"`(\w+)", finding.message)):
-        return top[1] in before.derived(top_names) - after.derived(top_names) and not is_tried(after, finding)
+        return top[1] in before.from_paths(top_names) - after.from_paths(top_names) and not is_tried(after, finding)
     return was_removed(finding, before, after, changed)

@@ -33,7 +33,7 @@ class Unit:
         return not self.folder or f"{path}/".startswith(f"{self.folder}/")
 
 
-def find_units(root: Path, snapshot: Snapshot) -> list[Unit]:
+def find_units(workspace: Workspace, snapshot: Snapshot) -> list[Unit]:
     """Deepest first."""
     configs = {  # pyrefly.toml sorts after pyproject.toml, and so wins.
         posixpath.dirname(path): path
@@ -42,9 +42,9 @@ def find_units(root: Path, snapshot: Snapshot) -> list[Unit]:
         or (posixpath.basename(path) == "pyproject.toml" and "[tool.pyrefly" in snapshot.text(path))
     }
     configured = [Unit(folder, configs.get(folder)) for folder in sorted({"", *configs}, reverse=True)]
-    units = configured.copy()
+    units, root = configured.copy(), workspace.root
     rivals = snapshot.derived(rival_folders)
-    for folder in {*snapshot.derived(project_folders), *rivals} - {"", *configs}:
+    for folder in {*snapshot.from_paths(project_folders), *rivals} - {"", *configs}:
         if folder in rivals or ((own := virtual_environment(root, folder)) and own.parent == root / folder):
             units.append(Unit(folder, next(unit.config for unit in configured if unit.holds(folder))))
     return sorted(units, key=lambda unit: unit.folder, reverse=True)

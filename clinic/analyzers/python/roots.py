@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from clinic.code.projects import settings_ids
+from clinic.code.search import PythonText
 from clinic.code.tsconfig import join
 from clinic.languages import PYTHON
 from clinic.source import Source
@@ -33,30 +34,36 @@ class Roots:
 
 
 def project_folders(snapshot: Snapshot) -> list[str]:
-    marks = (path for path in snapshot.files if path.endswith(PROJECT_FILES))
+    marks = snapshot.ending(PROJECT_FILES)
     folders = {posixpath.dirname(path) for path in marks if posixpath.basename(path) in PROJECT_FILES}
     return sorted(folder for folder in {"", *folders} if not folder or f"{folder}/__init__.py" not in snapshot.files)
 
 
 def _source_folders(snapshot: Snapshot) -> set[str]:
-    found = {path[: path.index("src/") + 3] for path in snapshot.files if "src/" in path and path.endswith(PYTHON)}
-    return found & {posixpath.join(project, "src") for project in snapshot.derived(project_folders)}
+    found = {path[: path.index("src/") + 3] for path in snapshot.ending(PYTHON) if "src/" in path}
+    return found & {posixpath.join(project, "src") for project in snapshot.from_paths(project_folders)}
 
 
-def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
-    """Folders that are no package and no project, each with its modules that code below it imports by bare name.
-
-    pyrefly's own fallback for these would also search inside packages, and above the project.
-    """
-    known = {*snapshot.derived(project_folders), *snapshot.derived(_source_folders)}
+def _loose_folders(snapshot: Snapshot) -> tuple[dict[str, set[str]], dict[str, list[str]]]:
+    """Folders that are no package and no project: the names that each offers, and the files below each."""
+    known = {*snapshot.from_paths(project_folders), *snapshot.from_paths(_source_folders)}
     offered, files = defaultdict(set), defaultdict(list)
-    for path in (path for path in snapshot.files if path.endswith(PYTHON)):
+    for path in snapshot.ending(PYTHON):
         folder = path.rpartition(".")[0]
         while folder:
             folder, _, name = folder.rpartition("/")
             if folder not in known and f"{folder}/__init__.py" not in snapshot.files:
                 offered[folder].add(name)
                 files[folder].append(path)
+    return offered, files
+
+
+def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
+    """The loose folders, each with its modules that code below it imports by bare name.
+
+    pyrefly's own fallback for these would also search inside packages, and above the project.
+    """
+    offered, files = snapshot.from_paths(_loose_folders)
     snapshot.load({path for paths in files.values() for path in paths})
     used = {
         folder: offered[folder].intersection(name for path in paths for name in _bare_imports(snapshot.source(path)))
@@ -68,15 +75,18 @@ def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
 
 def _added_to_path(snapshot: Snapshot, folders: Collection[str]) -> set[str]:
     """Those that a tool's settings list as import roots, or that code names where it changes `sys.path`."""
-    listed, named = set[str](), set[bytes]()
+    listed = set[str]()
     for path in snapshot.derived(settings_ids) if folders else ():
         if path.endswith((".toml", ".cfg", ".ini", "pyrightconfig.json")):
             entries = re.findall(r"[\w./-]+", " ".join(PATH_SETTING.findall(snapshot.text(path))))
             listed |= {join(posixpath.dirname(path), entry) for entry in entries}
-    for data in snapshot.read_all(path for path in snapshot.files if folders and path.endswith(PYTHON)).values():
-        if b"sys.path" in data:
-            named.update(re.findall(rb"[\w-]+", b" ".join(re.findall(rb"sys\.path.*", data))))
-    return {folder for folder in folders if folder in listed or os.fsencode(posixpath.basename(folder)) in named}
+    named = set[str]().union(*map(_near_sys_path, snapshot.derived(PythonText).sources if folders else ()))
+    return {folder for folder in folders if folder in listed or posixpath.basename(folder) in named}
+
+
+@lru_cache(maxsize=32768)
+def _near_sys_path(source: Source) -> list[str]:
+    return re.findall(r"[\w-]+", " ".join(re.findall(r"sys\.path.*", source.text)))
 
 
 @lru_cache(maxsize=8192)
@@ -90,9 +100,9 @@ def _bare_imports(source: Source) -> set[str]:
 
 def rival_folders(snapshot: Snapshot) -> set[str]:
     """The projects, and the folders of scripts, with a top-level name such as `app` that another one has too."""
-    projects = sorted(snapshot.derived(project_folders), reverse=True)
+    projects = sorted(snapshot.from_paths(project_folders), reverse=True)
     owners = defaultdict(set)
-    for path in (path for path in snapshot.files if len(projects) > 1 and path.endswith(PYTHON)):
+    for path in snapshot.ending(PYTHON) if len(projects) > 1 else ():
         project = next(project for project in projects if not project or path.startswith(f"{project}/"))
         inside = path.removeprefix(project).lstrip("/").removeprefix("src/")
         owners[inside.partition("/")[0].removesuffix(".py")].add(project)
@@ -104,9 +114,9 @@ def rival_folders(snapshot: Snapshot) -> set[str]:
 
 
 def import_roots(workspace: Workspace, snapshot: Snapshot, folder: str) -> Roots:
-    python, root = interpreter(workspace.root, folder), workspace.root
+    python, root = workspace.shared((interpreter, folder), lambda: interpreter(workspace.root, folder)), workspace.root
     editable = ["/".join(path.relative_to(root).parts) for path in python.editable if path.is_relative_to(root)]
-    projects, laid_out = snapshot.derived(project_folders), snapshot.derived(_source_folders)
+    projects, laid_out = snapshot.from_paths(project_folders), snapshot.from_paths(_source_folders)
     scripts = sorted(snapshot.derived(_script_folders), key=lambda other: other != folder)
     if folder in scripts:
         folder = max((project for project in projects if not project or folder.startswith(f"{project}/")), key=len)

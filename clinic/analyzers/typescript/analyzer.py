@@ -13,7 +13,7 @@ from clinic.analyzers.typescript.findings import to_finding, without_root
 from clinic.analyzers.typescript.native import NativeApi
 from clinic.analyzers.typescript.tsserver import TsServer
 from clinic.code.graph import import_graph
-from clinic.code.projects import installed, json_ids, node_dependencies, package_name, settings_ids, ts_projects
+from clinic.code.projects import installed, json_ids, node_dependencies, package_name, ts_projects
 from clinic.code.tsconfig import TsConfig, TsProjects
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, SCRIPTS, TYPESCRIPT, Language
@@ -36,8 +36,8 @@ class TypeScript:
 
     def select(self, snapshot: Snapshot) -> list[str]:
         """A config counts too where it covers no file, so that this is reported."""
-        scripts = snapshot.derived(_scripts)
-        if not scripts and not any(path.endswith("tsconfig.json") for path in snapshot.derived(settings_ids)):
+        scripts = snapshot.ending(SCRIPTS)
+        if not scripts and not snapshot.ending(("tsconfig.json",)):
             return []
         projects = ts_projects(self._workspace, snapshot)
         if not projects.configs:
@@ -78,7 +78,7 @@ class TypeScript:
                 for config in self._judges(snapshot, projects, path):
                     by_config[config.path].append(path)
         for name, own in sorted(by_config.items()):
-            if projects.configs[name].error or any(map(projects.configs[name].includes, snapshot.derived(_scripts))):
+            if projects.configs[name].error or any(map(projects.configs[name].includes, snapshot.ending(SCRIPTS))):
                 checked.skipped -= self._check_project(snapshot, projects.configs[name], own, checked)
         return checked
 
@@ -137,12 +137,14 @@ class TypeScript:
             backend = self._backend(snapshot, self._compiler(config))
             documents, own = backend.documents, backend.documents.absolute("")
             backend.sync(snapshot, [path for path in paths if not snapshot.source(path).is_utf8])
-            members = list(islice(filter(config.includes, snapshot.derived(_scripts)), 5))
+            members = list(islice(filter(config.includes, snapshot.ending(SCRIPTS)), 5))
             program = backend.program(snapshot, config.path, members)
             checked.external |= {file for file in program.files if "/node_modules/" in file or not file.startswith(own)}
             held = {file: path for path in paths if (file := documents.absolute(path)) in program.files}
             _require_sound(documents, config, program.errors)
-            diagnostics = [*program.errors, *backend.diagnostics(program, list(held.values()))] if held else []
+            diagnostics = (
+                [*program.errors, *backend.diagnostics(snapshot, program, list(held.values()))] if held else []
+            )
             _require_sound(documents, config, [diagnostic for diagnostic in diagnostics if not diagnostic.file])
             findings = [
                 to_finding(documents, snapshot, snapshot.source(held[d.file]), d) for d in diagnostics if d.file in held
@@ -166,7 +168,10 @@ class TypeScript:
         if name in node_dependencies(snapshot, finding.path) and not installed(folder, name):
             raise ClinicError(f"{name} is in package.json but not in node_modules", INSTALL)
         component = "/" + specifier.rpartition("/")[2]
-        return not (specifier.endswith(COMPONENTS) and any(f"/{path}".endswith(component) for path in snapshot.files))
+        return not (
+            specifier.endswith(COMPONENTS)
+            and any(f"/{path}".endswith(component) for path in snapshot.ending(COMPONENTS))
+        )
 
 
 # Type acquisition would download packages.
@@ -178,10 +183,6 @@ def _require_sound(documents: Documents, config: TsConfig, errors: list[Diagnost
         said = without_root(documents, error.message).partition("\n")[0]
         cure = INSTALL if error.code == NO_TYPES else f"Correct {config.path}, and install what it names."
         raise ClinicError(f"{config.path}: {said} (TS{error.code})", cure)
-
-
-def _scripts(snapshot: Snapshot) -> list[str]:
-    return sorted(path for path in snapshot.files if path.endswith(SCRIPTS))
 
 
 def _checks_script(config: TsConfig | None) -> bool:

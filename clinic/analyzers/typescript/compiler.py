@@ -74,7 +74,7 @@ class Backend(Session, Protocol):
     def program(self, snapshot: Snapshot, config: str, members: Sequence[str]) -> Program:
         """Load the project. `members` are some files that it includes."""
 
-    def diagnostics(self, program: Program, paths: Sequence[str]) -> list[Diagnostic]: ...
+    def diagnostics(self, snapshot: Snapshot, program: Program, paths: Sequence[str]) -> list[Diagnostic]: ...
 
 
 @lru_cache(maxsize=64)

@@ -93,7 +93,7 @@ class TsServer:
         ]
         return Program(info["configFileName"], set(info["fileNames"]), found)
 
-    def diagnostics(self, program: Program, paths: Sequence[str]) -> list[Diagnostic]:
+    def diagnostics(self, snapshot: Snapshot, program: Program, paths: Sequence[str]) -> list[Diagnostic]:
         asked = [(kind, self.documents.absolute(path)) for path in paths for kind in ("syntactic", "semantic")]
         replies = self._server.ask_all(
             (f"{kind}DiagnosticsSync", {"file": file, "projectFileName": program.handle}) for kind, file in asked

@@ -35,7 +35,7 @@ class Target:
 
 
 def modules_for(context: Context, path: str) -> "Modules":
-    folders = context.snapshot.derived(project_folders)
+    folders = context.snapshot.from_paths(project_folders)
     return _modules(context, max((folder for folder in folders if path.startswith(f"{folder}/")), key=len, default=""))
 
 
