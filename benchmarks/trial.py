@@ -8,6 +8,7 @@ CLONE is a scratch clone. Its uncommitted changes are discarded. CPU time is rea
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -23,6 +24,7 @@ from speed_projects import BIN, sh
 MANIFEST = re.compile(
     r"[\t/](package(-lock)?\.json|pnpm-\w+\.yaml|\w+\.lock|pyproject\.toml|requirements.*\.txt|\.pre-commit-config\.yaml)$"
 )
+DEFINITION = re.compile(r"^ *(def|class|export (function|const|class|interface|type)) [a-zA-Z]\w*", re.MULTILINE)
 
 
 def manifests(clone):
@@ -92,22 +94,24 @@ def without_cache(clone, home):
 def compare_with_cold(clone, home, tally):
     """A whole scan must not depend on the worker or the cache.
 
-    A real commit is nearly always clean, so its most changed source file is first put back, to break others.
+    A real commit is nearly always clean, so a definition is first renamed in each of a few files that it changed.
     """
     sources = ("*.py", "*.ts", "*.tsx", ":!*test*")
-    rows = sh(clone, "git", "diff", "--numstat", "--no-renames", "--diff-filter=M", "HEAD~", "HEAD", "--", *sources)
-    if not rows:
-        return
-    _, _, path = max((row.split("\t") for row in rows.splitlines()), key=lambda row: int(row[0]) + int(row[1]))
+    changed = sh(clone, "git", "diff", "--name-only", "--diff-filter=M", "HEAD~", "HEAD", "--", *sources).splitlines()
     sh(clone, "git", "checkout", "-qf", "HEAD")
+    texts = {path: (clone / path).read_text() for path in changed[:3]}
+    if not (defined := {path: found for path, text in texts.items() if (found := list(DEFINITION.finditer(text)))}):
+        return
     before = said(clinic(clone, home, "scan"))
-    sh(clone, "git", "restore", "--source=HEAD~", "--", path)
+    for path, found in defined.items():
+        end = random.Random(texts[path]).choice(found).end()
+        (clone / path).write_text(f"{texts[path][:end]}Renamed{texts[path][end:]}")
     warm = said(clinic(clone, home, "scan"))
     with without_cache(clone, home):
         cold = said(clinic(clone, home, "scan", worker="0"))
     tally["cold scans"] += 1
     tally["cold scans that differ"] += sorted(warm) != sorted(cold)
-    print(f"    with {path} put back: {len(warm)} findings warm, {len(cold)} cold, {len(before)} before")
+    print(f"    with {len(defined)} renamed: {len(warm)} findings warm, {len(cold)} cold, {len(before)} before")
     for line in sorted(set(warm) ^ set(cold)):
         print("    only", "warm" if line in warm else "cold", line)
 
@@ -127,7 +131,9 @@ def main():
         for number, commit in enumerate(commits, 1):
             sh(clone, "git", "checkout", "-qf", "--detach", commit)
             if options.install and installed != (installed := manifests(clone)):
-                tally["failed installs"] += bool(subprocess.run(options.install, shell=True, cwd=clone).returncode)
+                if subprocess.run(options.install, shell=True, cwd=clone).returncode:
+                    tally["failed installs"] += 1
+                    print(commit[:8], "could not be installed")
                 sh(clone, "git", "checkout", "-qf", "HEAD")  # An installer may rewrite the lock file.
             times.append(replay(clone, home, tally))
             if options.cold and tally["cold scans"] < number // options.cold:
