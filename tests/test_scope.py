@@ -3,7 +3,7 @@
 import shutil
 import sys
 
-from tests.repo import Repo
+from tests.repo import COMPILER_OPTIONS, Repo
 
 CLEAN = "def greet():\n    return 'hi'\n"
 BROKEN = "def greet():\n    return nope\n"
@@ -164,6 +164,37 @@ def test_sparse_checkouts_submodules_and_hidden_edits(repo, tmp_path):
     repo.git("update-index", "--assume-unchanged", "near/a.py")
     repo.write({"near/a.py": BROKEN})
     assert repo.found() == ["near/a.py:2 F821"]
+
+
+def test_a_break_that_comes_from_a_moved_submodule_is_new(repo, tmp_path):
+    inner = Repo(tmp_path / "inner").commit({"__init__.py": "value = 1\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(inner.root), "vendor")
+    repo.commit({"use.py": "from vendor import value\n\nprint(value)\n", "old.py": BROKEN})
+    inner.commit({"__init__.py": "other = 1\n"})
+    repo.git("-C", "vendor", "pull", "-q")
+    assert repo.found("--since", "HEAD") == ["use.py:1 missing-module-attribute"]
+    repo.git("add", "vendor")
+    assert repo.found("--staged") == ["use.py:1 missing-module-attribute"]
+
+
+def test_a_break_that_comes_from_a_rebuilt_package_is_new(repo):
+    def library(name):
+        return {"lib/index.ts": f"export const {name} = 1;\n", "lib/dist/index.d.ts": f"export const {name}: 1;\n"}
+
+    repo.typescript(7).write(library("one") | {".gitignore": "node_modules\ndist\n"})
+    (repo.root / "app/node_modules").mkdir(parents=True)
+    (repo.root / "app/node_modules/lib").symlink_to("../../lib")
+    repo.commit(
+        {
+            "tsconfig.json": {"compilerOptions": COMPILER_OPTIONS, "include": ["app", "lib/*.ts"]},
+            "lib/package.json": {"name": "lib", "types": "dist/index.d.ts"},
+            "app/package.json": {"name": "app"},
+            "app/use.ts": "export { one } from 'lib';\n",
+            "app/old.ts": "export const n: string = 1;\n",
+        }
+    )
+    repo.write(library("unit")).git("add", "-A")
+    assert repo.found("--staged") == ["app/use.ts:1 TS2305"]
 
 
 def test_shards_split_projects_and_miss_nothing(repo):

@@ -124,7 +124,7 @@ def _by_project(originals: Originals) -> Iterator[tuple[Project, dict[str, bytes
 def _scope(workspace: Workspace, originals: dict[str, bytes | None], in_progress: bool) -> Scope | None:
     """Files that git ignores are left out, and so are those that stand as committed: restored, or already gated."""
     now, git = workspace.worktree.files, workspace.project.git
-    head = workspace.commit(git.commit("HEAD")).files if git else {}
+    head = workspace.head.files
     deleted = {path for path in originals if not (workspace.root / path).exists()}
     own = {
         path: before

@@ -13,6 +13,7 @@ from clinic.records import Fault, Finding, Kind
 from clinic.scope import Scope
 from clinic.settings import Settings
 from clinic.verify.compare import compare
+from clinic.verify.rebuilt import users_of_rebuilt_code
 from clinic.workspace import writer
 from clinic.workspace.snapshot import differing
 
@@ -28,10 +29,15 @@ class Survey:
 
 
 def survey(checker: Checker, scope: Scope) -> Survey:
-    project, snapshot = checker.workspace.project, scope.snapshot
+    project, snapshot, unproved = checker.workspace.project, scope.snapshot, set[Finding]()
     if scope.bases:
         first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
         results, new = first.results, set(first.new).intersection(*(other.new for other in others))
+        doubted = set.intersection(*(users_of_rebuilt_code(checker.workspace, base, snapshot) for base in scope.bases))
+        if doubted := set(filter(scope.holds, doubted)):
+            results = checker.check(snapshot, doubted.union(results.by_path, *(f.paths for f in results.faults)))
+            unproved = {finding for finding in results.findings if finding.path in doubted} - new
+            new |= unproved
         changed = differing(scope.bases[0].files, snapshot.files)
         files = changed & snapshot.files.keys()
         sure = {finding for finding in new if finding.quiet and is_caused(finding, scope.bases[0], snapshot, changed)}
@@ -59,9 +65,11 @@ def survey(checker: Checker, scope: Scope) -> Survey:
         )
     named = excluded.intersection(scope.paths) if not scope.may_be_empty else set()
     notes = [
-        *_listed("Skipped, as the project's settings leave them out", skipped | named),
+        *_listed("Skipped, as `include` or `exclude` in the project's settings leaves them out", skipped | named),
         *_listed("Not covered", {path for path in files - excluded if path.endswith(COMPONENTS)}),
     ]
+    rebuilt = "Counted as new, as they use a submodule or build output that changed: the findings in"
+    notes += _listed(rebuilt, {finding.path for finding in unproved.intersection(findings)})
     for analyzer in checker.analyzers:
         with suppress(ClinicError):  # Its settings are broken, which is among the faults.
             notes += analyzer.remarks(snapshot, files - excluded) if isinstance(analyzer, Remarking) else ()

@@ -29,6 +29,7 @@ class Snapshot:
     def __init__(self, files: Mapping[str, str], store: Store, edited: Mapping[str, bytes] = {}) -> None:
         self.files = files
         self.edited = edited
+        self.submodules: Mapping[str, str] = {}  # The commit of each.
         self._store = store
         self._sources: dict[tuple[str, str], Source] = {}
         self._derived: dict[Callable[[Snapshot], Any], Any] = {}
@@ -111,14 +112,17 @@ class Snapshot:
         for path in contents.keys() - written.keys():
             files.pop(path, None)
             edited.pop(path, None)
-        other = self.sibling(files, edited)
+        other = self.sibling(files, edited, self.submodules)
         other.load(written)
         return other
 
-    def sibling(self, files: Mapping[str, str], edited: Mapping[str, bytes] = {}) -> "Snapshot":
+    def sibling(
+        self, files: Mapping[str, str], edited: Mapping[str, bytes] = {}, submodules: Mapping[str, str] = {}
+    ) -> "Snapshot":
         """Another snapshot of the same project, which shares what this one has already read."""
         other = Snapshot(files, self._store, edited)
         other._sources, other._layouts = self._sources, self._layouts
+        other.submodules = submodules
         return other
 
 

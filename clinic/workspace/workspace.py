@@ -14,7 +14,7 @@ from clinic.errors import ClinicError
 from clinic.languages import SETTINGS, SOURCES
 from clinic.workspace.files import stamp
 from clinic.workspace.git import Git
-from clinic.workspace.listing import CACHES, Contents, commit_files, is_environment, walk
+from clinic.workspace.listing import CACHES, SUBMODULE, Contents, Entries, commit_entries, is_environment, others, walk
 from clinic.workspace.mirror import Mirror
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing
@@ -40,7 +40,7 @@ class Workspace:
         self.lasting = lasting  # It will serve later runs, so a server is worth its start-up.
         self._contents = Contents(project.root, project.git)
         self._empty = Snapshot({}, self._contents)
-        self._commits: dict[str, Snapshot] = {}
+        self._commits: dict[str, tuple[Entries, Snapshot]] = {}
         self._lock = threading.RLock()
         self.worktree = self._empty
         self.tainted = False  # Code was saved under a running check, so its results must not be kept.
@@ -52,8 +52,7 @@ class Workspace:
         self._consulted = False
         self.listing = self._contents.list()
         self._empty.forget(self._contents.forget_blobs_on_disk())
-        if self.listing.files != self.worktree.files:
-            self.worktree = self._empty.sibling(self.listing.files)
+        self.worktree = self._snapshot(self.listing.files, self.listing.submodules)
         self._per_run: dict[object, Any] = {}
         self._computing: dict[object, threading.Lock] = {}
 
@@ -80,23 +79,32 @@ class Workspace:
         if self.listing.conflicted:
             raise ClinicError(f"{min(self.listing.conflicted)} has a merge conflict", "Resolve it and `git add` it.")
         # `git add -N` records a file as empty, and a commit leaves it out.
-        if any(id == EMPTY != self.worktree.files.get(path) for path, id in files.items()):
+        if any(files.get(path) == EMPTY for path in differing(files, self.worktree.files)):
             intended = set(git.entries("diff-files", "--name-only", "--diff-filter=A", "--ita-invisible-in-index"))
             files = {path: id for path, id in files.items() if path not in intended}
-        return self.worktree if files == self.worktree.files else self._empty.sibling(files)
+        return self._snapshot(files, self.listing.staged_submodules)
 
     def commit(self, id: str | None) -> Snapshot:
         """The files of a commit, by its full id. None stands for the time before the first one."""
-        if id and id not in self._commits:
-            self._commits = dict(list(self._commits.items())[-3:])
-            self._commits[id] = self._empty.sibling(commit_files(self.git, id))
-        snapshot = self._commits[id] if id else self._empty
-        return snapshot.sibling(self._present(snapshot.files)) if self.listing.absent else snapshot
+        with self._lock:
+            if id and id not in self._commits:
+                recent = list(self._commits.items())[-3:]
+                entries = commit_entries(self.git, id, (recent[-1][0], recent[-1][1][0]) if recent else None)
+                files = {path: blob for path, (mode, blob) in entries.items() if mode.startswith("100")}
+                submodules = {path: commit for path, (mode, commit) in entries.items() if mode == SUBMODULE}
+                self._commits = dict(recent) | {id: (entries, self._snapshot(files, submodules))}
+            snapshot = self._commits[id][1] if id else self._empty
+        return self._snapshot(self._present(snapshot.files), snapshot.submodules) if self.listing.absent else snapshot
 
     @property
     def head(self) -> Snapshot:
         """The last commit. It is empty before the first one, and outside git."""
         return self.shared("HEAD", lambda: self.commit(self.git.commit("HEAD") if self.project.git else None))
+
+    def _snapshot(self, files: Mapping[str, str], submodules: Mapping[str, str]) -> Snapshot:
+        """The work tree's own where they are equal, as it has most worked out already."""
+        same = files == self.worktree.files and submodules == self.worktree.submodules
+        return self.worktree if same else self._empty.sibling(files, submodules=submodules)
 
     def _present(self, files: Mapping[str, str]) -> Mapping[str, str]:
         """What a sparse checkout leaves out is left out of every snapshot."""
@@ -169,8 +177,7 @@ def _changed_at(file: str) -> int:
 
 def _extras(workspace: Workspace) -> list[str]:
     listing, git = workspace.listing, workspace.project.git
-    options = ("--others", "--ignored", "--exclude-standard", "--exclude=node_modules", "--directory")
-    ignored = sorted(git.entries("ls-files", *options)) if git else []
+    ignored = sorted(others(git, listing.strays, "--ignored", "--directory")) if git else []
     # git also lists an unignored folder when all that it holds is ignored.
     leaves = (a for a, b in zip(ignored, [*ignored[1:], ""], strict=False) if not (a[-1] == "/" and b.startswith(a)))
     useful = (path.rstrip("/") for path in leaves if path.endswith(("/", "node_modules", ".so", ".pyd", *SOURCES)))

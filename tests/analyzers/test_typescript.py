@@ -165,3 +165,12 @@ def test_a_file_is_judged_by_every_project_beside_its_own_and_by_one_that_import
         }
     )
     assert repo.found("ui", "web/src") == ["ui/index.ts:1 TS2304", "web/src/size.ts:1 TS2304"]
+
+
+def test_a_missing_global_type_is_found_when_one_file_is_checked(repo):
+    options = COMPILER_OPTIONS | {"lib": ["es2022"]}
+    files = {f"src/m{n}.ts": "export {};\n" for n in range(40)}
+    repo.typescript(7).commit(files | {"tsconfig.json": {"compilerOptions": options}, "src/m7.ts": "export { no };\n"})
+    assert repo.found() == ["src/m7.ts:1 TS2304"]
+    repo.write({"src/m0.ts": "using file = null;\nexport {};\n"}).git("add", "-A")
+    assert "Disposable" in repo.clinic("scan", "--staged").stdout

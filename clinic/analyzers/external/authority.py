@@ -55,12 +55,7 @@ def _is_own_module(workspace: Workspace, finding: Finding) -> bool:
     if not module or re.match(r"\s*from\s+\.", finding.code):
         return True
     top = module[1].partition(".")[0]
-    return any(top in snapshot.from_paths(top_names) for snapshot in (workspace.worktree, workspace.once(_head)))
-
-
-def _head(workspace: Workspace) -> Snapshot:
-    git = workspace.project.git
-    return workspace.commit(git.commit("HEAD") if git else None)
+    return any(top in snapshot.from_paths(top_names) for snapshot in (workspace.worktree, workspace.head))
 
 
 def _checkers(workspace: Workspace) -> list[TypeChecker]:

@@ -59,7 +59,7 @@ def test_warnings_count_where_they_fail_the_projects_script_and_ignored_files_ar
     use(repo, name).write({"package.json": {"scripts": {"lint": f"{name} . {flag}"}}, "a.js": "debugger;\n"})
     done = repo.write({"made/b.js": NEW}).clinic("scan")
     assert done.returncode == 1 and "1:1  warning" in done.stdout
-    assert "settings leave them out: made/b.js" in done.stdout
+    assert "settings leaves them out: made/b.js" in done.stdout
 
 
 @pytest.mark.parametrize("name", LINTERS)
