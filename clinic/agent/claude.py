@@ -26,7 +26,7 @@ def setting(root: Path, name: str) -> dict[str, Any]:
     """One table of the settings, as Claude Code merges it for a project."""
     merged: dict[str, Any] = {}
     for path in (user_folder() / "settings.json", root / SHARED_SETTINGS, root / OWN_SETTINGS):
-        with suppress(OSError, ValueError, LookupError, TypeError):
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
             merged |= json.loads(path.read_bytes())[name]
     return merged
 
@@ -37,5 +37,7 @@ def is_enabled(root: Path, plugin: str) -> bool:
 
 def has_moved(root: Path) -> bool:
     """Whether the settings name a folder that is gone, as after clinic was installed again elsewhere."""
-    source = setting(root, "extraKnownMarketplaces").get(MARKETPLACE, {}).get("source", {})
-    return source.get("source") == "directory" and not (root / source.get("path", "")).is_dir()
+    match setting(root, "extraKnownMarketplaces").get(MARKETPLACE):
+        case {"source": {"source": "directory", "path": str(path)}}:
+            return not os.path.isdir(root / path)
+    return False

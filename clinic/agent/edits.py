@@ -34,11 +34,11 @@ def _expanded(folder: Path, name: str) -> Iterator[Path]:
 
 def touched(event: Event) -> list[str]:
     """The source files that a tool call may change, where they lie in the folders that the agent works in."""
-    given, cwd = event.tool_input, Path(event.cwd)
+    cwd = Path(event.cwd)
     if event.tool_name == "Bash":
-        paths = named_files(given.get("command", ""), cwd)
+        paths = named_files(event.argument("command"), cwd)
     else:
-        paths = [cwd / (given.get("file_path") or given.get("notebook_path") or "")]
+        paths = [cwd / (event.argument("file_path") or event.argument("notebook_path"))]
     homes = [folder.resolve() for folder in (cwd, Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd))]
     sources = (path.resolve() for path in paths if path.name.endswith(CHECKED))
     return [str(path) for path in sources if any(map(path.is_relative_to, homes))][:MOST]
@@ -65,11 +65,11 @@ def note_after(event: Event, memory: Memory) -> None:
 
 def _original(event: Event, path: str) -> str | None:
     """What the tool's result says that the file held, or else the file with the edit reversed."""
-    given = event.tool_input
+    old, new = event.argument("old_string"), event.argument("new_string")
     text = event.tool_response.get("originalFile") if isinstance(event.tool_response, dict) else None
-    if text is None and given.get("new_string") and os.path.isfile(path):
-        text = Path(path).read_text("utf-8", "replace").replace(given["new_string"], given.get("old_string", ""), 1)
-    return None if text is None else text.encode(errors="replace").decode("latin-1")
+    if text is None and new and os.path.isfile(path):
+        text = Path(path).read_text("utf-8", "replace").replace(new, old, 1)
+    return text.encode(errors="replace").decode("latin-1") if isinstance(text, str) else None
 
 
 def take_edits(event: Event, memory: Memory) -> Originals:

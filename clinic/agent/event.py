@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, cast, get_origin
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,9 @@ class Event:
     agent_type: str = ""
     tool_name: str = ""
     tool_input: dict[str, Any] = field(default_factory=dict)
-    tool_response: Any = None
+    tool_response: object = None
     stop_hook_active: bool = False
-    background_tasks: list[dict[str, Any]] = field(default_factory=list)
+    background_tasks: list[object] = field(default_factory=list)
 
     @property
     def batch(self) -> str:
@@ -28,12 +28,22 @@ class Event:
 
     @property
     def has_busy_subagent(self) -> bool:
-        return any(task.get("type") == "subagent" for task in self.background_tasks)
+        return any(isinstance(task, dict) and task.get("type") == "subagent" for task in self.background_tasks)
+
+    def argument(self, name: str) -> str:
+        """A text that the model gave to the tool."""
+        return value if isinstance(value := self.tool_input.get(name), str) else ""
 
     @classmethod
     def parse(cls, data: bytes) -> "Event":
-        given = json.loads(data)
-        return cls(**{spec.name: given[spec.name] for spec in fields(cls) if given.get(spec.name) is not None})
+        """Raises ValueError. Fields that clinic does not read may hold anything."""
+        if not isinstance(given := json.loads(data), dict) or not given.get("hook_event_name"):
+            raise ValueError("it has no `hook_event_name`")
+        known = {spec: given[spec.name] for spec in fields(cls) if given.get(spec.name) is not None}
+        for spec, value in known.items():
+            if not isinstance(value, get_origin(spec.type) or cast(type, spec.type)):
+                raise ValueError(f"`{spec.name}` has the wrong type")
+        return cls(**{spec.name: value for spec, value in known.items()})
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import json
 import threading
 import uuid
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any, Self
 
 from clinic.ledger.usage import estimate_tokens
@@ -30,10 +31,15 @@ def opening(request: Json) -> str:
     return json.dumps(next(one for one in request["messages"] if one["role"] == "user"), ensure_ascii=False)
 
 
-class ScriptedModel(ThreadingHTTPServer):
+class ScriptedModel(ThreadingTCPServer):
+    """Not an HTTPServer, which looks up its own name, and on macOS can wait half a minute for it."""
+
+    daemon_threads = True
+
     def __init__(self, script: dict[str, list[Json]]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.environment = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.server_port}"}
+        url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.environment = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
         self.requests: list[Json] = []
         self._script = script
         self._cached: dict[tuple[str, str], int] = {}

@@ -57,17 +57,17 @@ def _remind(prompt: str) -> Reply:
 
 def _hand_over(event: Event) -> Reply:
     """A subagent may start only the cheapest tier, which can start none, so the depth is two at most."""
-    given, tiers = event.tool_input, list(TIERS)
-    if (tier := tier_of(given.get("subagent_type", ""))) not in tiers:
+    tiers = list(TIERS)
+    if (tier := tier_of(event.argument("subagent_type"))) not in tiers:
         return _refuse() if tier_of(event.agent_type) else Reply()
-    brief = given.get("prompt", "")
+    brief = event.argument("prompt")
     size = len(brief) + sum(path.stat().st_size for path in named_files(brief, Path(event.cwd)) if os.path.isfile(path))
     if estimate_tokens(size) > LARGE:
         tier = tiers[min(tiers.index(tier) + 1, len(tiers) - 1)]
     if event.agent_id and tier != tiers[0]:
         return _refuse()
     # In the background, a hand-over would cost the caller one more request.
-    updated = {"run_in_background": False} | given | {"subagent_type": f"{MODEL_PLUGIN}:{tier}"}
+    updated = {"run_in_background": False} | event.tool_input | {"subagent_type": f"{MODEL_PLUGIN}:{tier}"}
     return Reply(decision={"updatedInput": updated})
 
 

@@ -67,8 +67,13 @@ def _wait(command: list[str], log: BinaryIO) -> int:
     except OSError as error:
         print(f"clinic: {command[0]}: {error.strerror}", file=sys.stderr)
         return 127 if isinstance(error, FileNotFoundError) else 126
+
+    def pass_on(number: int, _: object) -> None:
+        if sys.platform != "win32":  # There the console tells the command itself, and no signal can be sent.
+            child.send_signal(number)
+
     with ExitStack() as handlers:  # A command that is stopped still has its output shown.
         for number in (signal.SIGINT, signal.SIGTERM):
-            handlers.callback(signal.signal, number, signal.signal(number, lambda sent, _: child.send_signal(sent)))
+            handlers.callback(signal.signal, number, signal.signal(number, pass_on))
         status = child.wait()
     return status if status >= 0 else 128 - status

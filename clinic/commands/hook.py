@@ -17,8 +17,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     try:
         event = Event.parse(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        print("clinic: standard input holds no hook event, which is JSON with `hook_event_name`", file=sys.stderr)
+    except (ValueError, RecursionError) as error:
+        print(f"clinic: standard input does not hold a hook event as JSON: {error}", file=sys.stderr)
         return 0
     try:
         sys.stdout.write(answer(event, options.policy).render(event.hook_event_name))

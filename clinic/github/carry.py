@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from clinic import diff
-from clinic.github.result import Change
+from clinic.github.result import FixedFile
 from clinic.languages import SOURCES
 from clinic.outcome import Item
 from clinic.source import Source
@@ -49,12 +49,12 @@ def _carried(before: Snapshot, after: Snapshot, target: Source) -> bytes | None:
         return None
 
 
-def head_changes(git: Git, before: Snapshot, after: Snapshot, head: Snapshot) -> list[Change]:
+def head_changes(git: Git, before: Snapshot, after: Snapshot, head: Snapshot) -> list[FixedFile]:
     """Against git's own bytes, whose line endings a checkout may have changed."""
     paths = sorted(differing(before.files, after.files))
     stored = map(Source, paths, git.blobs([head.files[path] for path in paths]))
     return [
-        Change(file.path, file.data, data) for file in stored if (data := _carried(before, after, file)) is not None
+        FixedFile(file.path, file.data, data) for file in stored if (data := _carried(before, after, file)) is not None
     ]
 
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from clinic.github.result import Change, Result, as_patch
+from clinic.github.result import FixedFile, Result, as_patch
 from clinic.github.runner import Runner
 from clinic.github.suggestions import is_plain
 from clinic.redaction import find_secrets
@@ -25,7 +25,7 @@ class Receipt:
 
     runner: Runner
     result: Result
-    rest: Sequence[Change]  # The fixes that the patch must carry.
+    rest: Sequence[FixedFile]  # The fixes that the patch must carry.
     suggested: int = 0
     pushed: str = ""
     total: Total | None = None
@@ -86,7 +86,7 @@ class Receipt:
         return f"{self.runner.url}/blob/{commit}/{quote(found.file, errors='replace')}{line}"
 
 
-def _command(changes: Sequence[Change]) -> Markdown | None:
+def _command(changes: Sequence[FixedFile]) -> Markdown | None:
     """No line of a patch can end the here-document, since each starts with a sign or a space."""
     if not changes or len(data := as_patch(changes)) > PATCH_BYTES:
         return None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clinic.errors import ClinicError
-from clinic.github.result import Change
+from clinic.github.result import FixedFile
 from clinic.github.runner import Runner
 from clinic.workspace.git import Git
 
@@ -33,7 +33,7 @@ def fetch_contents(runner: Runner, git: Git, one: str, other: str) -> None:
 
 
 def push_fixes(
-    runner: Runner, checkout: Git | None, head: str, branch: str, changes: Sequence[Change], why: str
+    runner: Runner, checkout: Git | None, head: str, branch: str, changes: Sequence[FixedFile], why: str
 ) -> str:
     """Push one commit on top of `head`, and return its id.
 
@@ -53,7 +53,7 @@ def push_fixes(
     return commit
 
 
-def _commit(git: Git, head: str, changes: Sequence[Change], message: str) -> str:
+def _commit(git: Git, head: str, changes: Sequence[FixedFile], message: str) -> str:
     listed = (entry.partition("\t") for entry in git.entries("ls-tree", "-r", head))
     files = {path: about.split() for about, _, path in listed if about.startswith("100")}
     known = [change for change in changes if change.path in files]

@@ -24,7 +24,7 @@ RunId = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")]
 Count = Annotated[int, msgspec.Meta(ge=1, le=256)]
 
 
-class Change(msgspec.Struct, frozen=True):
+class FixedFile(msgspec.Struct, frozen=True):
     """A file of the pull request's head, and the same with every fix."""
 
     path: str
@@ -48,7 +48,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     spent: dict[RunId, Dollars]
     lines: dict[str, int | None] = {}  # By finding: its line in `head` where that differs, or None if it has none.
     credits: dict[str, Credit] = {}  # By finding: what its fix earns once it is applied.
-    changes: list[Change] = []
+    changes: list[FixedFile] = []
 
     def __post_init__(self) -> None:
         if not all(0 <= credit.baseline < 1e6 for credit in self.credits.values()):
@@ -64,7 +64,9 @@ def load(file: Path) -> Result:
     try:
         if file.is_symlink() or file.stat().st_size > LARGEST:
             raise ValueError(f"it is a link, or larger than {LARGEST // 10**6} MB")
-        result = msgspec.convert(json.loads(file.read_bytes()), Result)
+        data = json.loads(file.read_bytes())
+        json.dumps(data, ensure_ascii=False).encode(errors="surrogateescape")  # No file's name gives other surrogates.
+        result = msgspec.convert(data, Result)
         read(result.report)
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         cure = "Use the same release of the action in every job."
@@ -76,7 +78,7 @@ def in_memory(files: Mapping[str, bytes]) -> Snapshot:
     return Snapshot({path: blob_id(data) for path, data in files.items()}, Contents(Path(), None), files)
 
 
-def as_patch(changes: Sequence[Change]) -> bytes:
+def as_patch(changes: Sequence[FixedFile]) -> bytes:
     return patch(in_memory({c.path: c.before for c in changes}), in_memory({c.path: c.after for c in changes}))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clinic import diff
-from clinic.github.result import Change
+from clinic.github.result import FixedFile
 from clinic.redaction import find_secrets
 from clinic.report.digest import Digest
 from clinic.report.markup import fenced, prose
@@ -52,10 +52,12 @@ class Suggestion:
 class Plan:
     new: list[Suggestion]
     standing: list[Suggestion]  # Posted by an earlier run, and still one click away.
-    rest: list[Change]
+    rest: list[FixedFile]
 
 
-def plan(changes: Sequence[Change], patches: Mapping[str, str], posted: Sequence[Mapping[str, Any]], most: int) -> Plan:
+def plan(
+    changes: Sequence[FixedFile], patches: Mapping[str, str], posted: Sequence[Mapping[str, Any]], most: int
+) -> Plan:
     """`posted` are clinic's earlier review comments. One that no longer stands is not posted again."""
     places = defaultdict(list)
     for marker, line in map(_place, posted):
@@ -82,7 +84,7 @@ def plan(changes: Sequence[Change], patches: Mapping[str, str], posted: Sequence
                 (result.new if hunk in fresh else result.standing).append(one)
         if patched:
             rest = _apply(before, after, [hunk for hunk in hunks if hunk in patched])
-            result.rest.append(Change(change.path, change.before, rest.encode(errors="surrogateescape")))
+            result.rest.append(FixedFile(change.path, change.before, rest.encode(errors="surrogateescape")))
     return result
 
 

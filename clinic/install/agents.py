@@ -41,16 +41,18 @@ def plugin(plan: Plan, name: str = claude.GATE_PLUGIN) -> None:
             source = {"source": "directory", "path": str(claude.marketplace())}
             settings.setdefault("extraKnownMarketplaces", {})[claude.MARKETPLACE] = {"source": source}
         settings.setdefault("enabledPlugins", {})[f"{name}@{claude.MARKETPLACE}"] = True
+        margin = re.search(r"^[ \t]+(?=\")", text, re.MULTILINE)
+        written = json.dumps(settings, indent=margin[0] if margin else 2, ensure_ascii=False, allow_nan=False)
+        written.encode()  # An escape such as \ud800 has no plain form.
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise ClinicError(f"{path} does not hold Claude Code's settings as JSON: {error}", "Correct it.") from None
-    margin = re.search(r"^[ \t]+(?=\")", text, re.MULTILINE)
-    written = json.dumps(settings, indent=margin[0] if margin else 2, ensure_ascii=False)
-    if path not in plan.changes:
+    first = path not in plan.changes
+    plan.edit(path, 0, len(text), f"{written}\n")
+    if first:
         plan.notes.append("Claude Code loads the plugin at its next start here, once you have trusted this folder.")
         plan.needs_clinic_on_path("The plugin")
         if plan.project.git:
             _keep_uncommitted(plan, plan.project.git, path)
-    plan.edit(path, 0, len(text), f"{written}\n")
 
 
 def _keep_uncommitted(plan: Plan, git: Git, path: str) -> None:
@@ -65,4 +67,5 @@ def routing(plan: Plan, policy: str) -> None:
     plugin(plan)
     plugin(plan, MODEL_PLUGIN if policy == "model" else EFFORT_PLUGIN)
     advice = f"Routing can lose money. `clinic audit --shadow {claude.user_folder() / 'projects'}` shows your net."
-    plan.notes += [advice] * (claude.OWN_SETTINGS in plan.changes and advice not in plan.notes)
+    if claude.OWN_SETTINGS in plan.changes and advice not in plan.notes:
+        plan.notes.append(advice)

@@ -30,7 +30,10 @@ class Plan:
 
     def edit(self, path: str, start: int, end: int, text: str) -> None:
         """Every other byte stays, and new lines end as the file's own do."""
-        self.put(path, self._source(path).edited([Edit(path, start, end, text)]))
+        try:
+            self.put(path, self._source(path).edited([Edit(path, start, end, text)]))
+        except ValueError:
+            raise _not_text(path) from None
 
     def append(self, path: str, text: str, gap: str = "") -> None:
         old = self.text(path)
@@ -52,5 +55,9 @@ class Plan:
     def _source(self, path: str) -> Source:
         data = (self.changes[path].new if path in self.changes else self._stored(path)) or b""
         if b"\0" in data:
-            raise ClinicError(f"{path} is not UTF-8 text", "Save it as UTF-8.")
+            raise _not_text(path)
         return Source(path, data)
+
+
+def _not_text(path: str) -> ClinicError:
+    return ClinicError(f"{path} is not UTF-8 text", "Save it as UTF-8.")

@@ -6,8 +6,7 @@ import warnings
 from textwrap import indent
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
+from ruamel.yaml import YAML, MappingNode
 
 from clinic.errors import ClinicError
 from clinic.install.origin import origin
@@ -33,8 +32,12 @@ def config_name(plan: Plan) -> str:
 
 def has_entry(plan: Plan) -> bool:
     path = config_name(plan)
-    repos = (_load(plan.text(path), path) or {}).get("repos") or ()
-    return any(hook.get("id") in IDS for repo in repos for hook in repo.get("hooks") or ())
+    config = _load(plan.text(path), path)
+    try:
+        ids = [hook.get("id") for repo in config.get("repos") or () for hook in repo.get("hooks") or ()]
+    except (AttributeError, TypeError):
+        raise ClinicError(f"{path} needs `repos`, a list of tables", "Run `pre-commit validate-config`.") from None
+    return any(id in IDS for id in ids)
 
 
 def add_entry(plan: Plan) -> None:
@@ -43,7 +46,7 @@ def add_entry(plan: Plan) -> None:
         return
     path = config_name(plan)
     text = plan.text(path)
-    config = _load(text, path) or {}
+    config = _load(text, path)
     repos = config.get("repos") or []
     source = origin()
     entry: dict[str, Any] = {"repo": source.url, "rev": source.commit, "hooks": [{"id": "clinic"}]}
@@ -53,7 +56,7 @@ def add_entry(plan: Plan) -> None:
     start, end, addition = _insertion(text, entry)
     try:
         sound = _load(text[:start] + addition + text[end:], path) == config | {"repos": [entry, *repos]}
-    except ClinicError:
+    except (ClinicError, RecursionError):  # An alias can refer to itself.
         sound = False
     if not sound:
         raise ClinicError(f"{path} is laid out in a way that clinic cannot edit", f"Add to `repos`:\n{_block(entry)}")
@@ -61,27 +64,23 @@ def add_entry(plan: Plan) -> None:
 
 
 def _load(text: str, path: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.allow_duplicate_keys = True  # pre-commit does.
     try:
         with warnings.catch_warnings(action="ignore"):
-            yaml = YAML(typ="safe", pure=True)
-            yaml.allow_duplicate_keys = True  # pre-commit does.
-            config = yaml.load(text)
-        for repo in (config or {}).get("repos") or ():
-            [hook.get("id") for hook in repo.get("hooks") or ()]
-    except (YAMLError, RecursionError) as error:
+            return yaml.load(text) or {}
+    except Exception as error:  # A bad date, number or directive is not a YAMLError.
         raise ClinicError(f"{path} is not valid YAML: {' '.join(str(error).split())}", "Correct it.") from None
-    except (AttributeError, TypeError):
-        raise ClinicError(f"{path} needs `repos`, a list of tables", "Run `pre-commit validate-config`.") from None
-    return config
 
 
 def _insertion(text: str, entry: dict[str, Any]) -> tuple[int, int, str]:
     with warnings.catch_warnings(action="ignore"):
         root = YAML(typ="safe", pure=True).compose(text)
-    found = [(key, value) for key, value in (root.value if root else ()) if key.value == "repos"]
+    pairs = root.value if isinstance(root, MappingNode) else []
+    found = [(key, value) for key, value in pairs if key.value == "repos"]
     if not found:
         return len(text), len(text), "\n" * (text[-1:] not in "\n") + "repos:\n" + indent(_block(entry), "  ")
-    key, repos = found[0]
+    key, repos = found[-1]  # The one that pre-commit reads.
     if repos.value and repos.flow_style:
         at = text.index("[", repos.start_mark.index) + 1
         return at, at, f"{json.dumps(entry)}, "

@@ -27,7 +27,7 @@ def convert(plan: Plan) -> None:
         for file in (*folder.glob("routing.json"), *sorted(folder.glob("rules/*.json"))):
             try:
                 if file.parent == folder:
-                    _routing(plan, _read(file))
+                    set_models(plan, _read(file))
                 else:
                     _rule(plan, checker, {"id": file.stem} | _read(file))
             except ClinicError as error:
@@ -41,22 +41,27 @@ def _read(file: Path) -> dict[str, Any]:
         raise ClinicError(f"it is not a JSON object ({error})", "Correct it.") from None
 
 
-def _routing(plan: Plan, routing: dict[str, Any]) -> None:
+def set_models(plan: Plan, routing: dict[str, Any]) -> None:
     """A repository cannot choose models for clinic, so they go to the user's config, where it has not chosen yet."""
     path = user_config_path().as_posix()
     text = plan.text(path)
-    chosen = parse_toml(text.encode(), path).get("model", {})
+    config = parse_toml(text.encode(), path)
+    if not isinstance(chosen := config.get("model", {}), dict):
+        raise ClinicError(f"`model` in {path} is not a table", "Correct it.")
     wanted = {rung: _model(routing[level]) for level, rung in RUNGS.items() if level in routing}
     for rung in (rung for rung in wanted if chosen.get(rung, wanted[rung]) != wanted[rung]):
         plan.notes.append(f"Your config keeps {chosen[rung]} as `{rung}`, where Token Clinic had {wanted[rung]}.")
     if not (lines := "".join(f'\n{rung} = "{model}"' for rung, model in wanted.items() if rung not in chosen)):
         return
-    if heading := re.search(r"^\s*\[ *model *\].*", text, re.MULTILINE):
-        plan.edit(path, heading.end(), heading.end(), lines)
-    elif re.search(r"^\s*model *[.=]", text, re.MULTILINE):
-        raise ClinicError(f"{path} has no [model] heading", f"Add these to its `model` table:{lines}")
-    else:
-        plan.append(path, f"[model]{lines}\n", gap="\n")
+    heading = re.search(r"^\s*\[ *model *\].*", text, re.MULTILINE)
+    at, addition = (heading.end(), lines) if heading else (len(text), "\n" * bool(text) + f"[model]{lines}\n")
+    try:
+        sound = parse_toml((text[:at] + addition + text[at:]).encode(), path) == config | {"model": wanted | chosen}
+    except ClinicError:
+        sound = False
+    if not sound:
+        raise ClinicError(f"{path} has no plain [model] heading", f"Add these to its `model` table:{lines}")
+    plan.edit(path, at, at, addition)
     plan.notes.append(f"The models in {path} hold for all your projects, whenever you ask for the model lane.")
 
 

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from clinic.agent.message import LIMIT
+from tests import mutants
 from tests.agent.events import Agent, context
 
 USES_PATH = "def home():\n    return Path.home()\n"
@@ -160,3 +163,19 @@ def test_post_tool_use_alone_is_enough(agent, repo, told):
     )
     assert "import Path\r\n" in repo.read("é.py") and "import json" not in repo.read("é.py")
     assert repo.clinic("undo").returncode == 0 and "import" not in repo.read("é.py")
+
+
+def test_fuzz_events(agent, repo):
+    """A field of the wrong type is refused at once, and spoils nothing for the events that follow."""
+    edit = {"file_path": "none.py", "old_string": "a", "new_string": "b"}
+    calls = {"Edit": edit, "Bash": {"command": "cd 'a b' && sed -i s/a/b/ *.py"}}
+    calls["Agent"] = {"subagent_type": "clinic-model:scoped", "prompt": "Read old.py"}
+    events = [{"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": own} for tool, own in calls.items()]
+    events += [{"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": edit, "tool_response": {}}]
+    events += [{"hook_event_name": "UserPromptSubmit", "prompt": "Go"}, {"hook_event_name": "PostToolBatch"}]
+    events += [{"hook_event_name": "Stop", "background_tasks": [{"type": "shell"}], "transcript_path": "none.jsonl"}]
+    common = {"cwd": str(repo.root), "prompt_id": "p", "agent_id": "", "agent_type": "", "session_id": "s"}
+    for number, event in enumerate(mutants.documents([event | common for event in events], 100)):
+        answer = agent.send(event.get("hook_event_name"), *[[], [], ["model"], ["effort"]][number % 4], **event)
+        assert not re.search("(Type|Attribute|Key|Index)Error", str(answer)) and "decision" not in answer, event
+    assert "clinic fixed a.py" in agent.edit({"a.py": USES_PATH})

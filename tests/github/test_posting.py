@@ -1,16 +1,25 @@
 """One check of one pull request, posted to a GitHub that behaves differently each time."""
 
+import io
 import json
 import re
 import shutil
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from clinic.errors import ClinicError
+from clinic.github import suggestions
 from clinic.github.merge import merge
+from clinic.github.publish import publish
+from clinic.github.receipt import Receipt
 from clinic.github.result import load
+from clinic.github.runner import Runner
+from clinic.github.tally import Tally
+from clinic.report.digest import read
+from tests import mutants
 from tests.github import shop
 from tests.github.actions import World
 from tests.github.hub import BOT, NAME, NUMBER, Hub
@@ -220,3 +229,27 @@ def test_a_malformed_result_is_refused(checked, tmp_path, path, value):
     (tmp_path / "result.json").write_text(json.dumps(result))
     with pytest.raises(ClinicError):
         merge([load(tmp_path / "result.json")])
+
+
+def test_fuzz_results(checked, tmp_path, monkeypatch):
+    """A damaged result is refused or published, and one shard never passes for two."""
+    first = json.loads(Path(checked[1].temp, "clinic-root/result.json").read_bytes()) | {"shard": [1, 2]}
+    (tmp_path / "other.json").write_text(json.dumps(first | {"shard": [2, 2], "changes": []}))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+    runner, other = Runner("push", {}, NAME, "", "", ""), load(tmp_path / "other.json")
+    for number, damaged in enumerate(mutants.documents([first], 40)):
+        (tmp_path / "result.json").write_text(json.dumps(damaged))
+        try:
+            result = merge([load(tmp_path / "result.json"), *[other] * (number % 2)])
+        except ClinicError:
+            continue
+        with redirect_stdout(io.StringIO()):
+            assert publish(runner, result, "suggest", "any", tmp_path) in ((1, 2) if number % 2 else (2,)), damaged
+        receipt, tally = Receipt(runner, result, result.changes), Tally()
+        receipt.mark_pushed("a" * 40)
+        for report in (read(result.report), receipt.report):
+            tally.add_spend(result, report)
+            tally.add_fixes(result, report, lambda path: b"")
+            assert Tally.of(f"{MARKER}\n{tally.line}") == tally
+        for one in suggestions.plan(result.changes, dict.fromkeys(shop.FIXABLE, "@@ -0,0 +1,99 @@"), [], 30).new:
+            one.as_comment(receipt.report, MARKER)["body"].encode()

@@ -7,8 +7,9 @@ import pytest
 from ruamel.yaml import YAML
 
 from clinic import cli
-from clinic.install import precommit, workflow
+from clinic.install import githook, precommit, workflow
 from clinic.install.origin import Origin
+from clinic.workspace.project import open_project
 from tests import claude_code, tools
 
 CONFIG = ".pre-commit-config.yaml"
@@ -190,3 +191,13 @@ def test_routing_is_installed_only_where_claude_code_honours_it(repo, home):
     (home / ".claude.json").write_text(json.dumps({"projects": {str(repo.root): {"hasTrustDialogAccepted": True}}}))
     loaded = json.dumps(claude_code.run(repo.root, home, "Hello", {}).requests[0])
     assert "clinic:preflight" in loaded and "clinic-model:mechanical" in loaded and "clinic-effort" not in loaded
+
+
+def test_a_hook_whose_clinic_has_moved_is_a_gap_that_init_mends(repo, clinic):
+    clinic("init", "--yes")
+    written = repo.read(hook := ".git/hooks/pre-commit")
+    repo.write({hook: "#!/bin/sh\n'/old place/bin/clinic' fix --staged || exit\n"})
+    assert "is gone" in githook.installed(open_project())[1]
+    assert clinic("init", "--yes")[0] == 0 and repo.read(hook) == written
+    (repo.root / hook).chmod(0o644)
+    assert "chmod +x" in githook.installed(open_project())[1]

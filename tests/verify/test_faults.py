@@ -1,7 +1,9 @@
 """Kills, full disks and awkward repositories. `benchmarks/kills.py` does the first at random, through the command."""
 
+import random
 import resource
 import sys
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from clinic.errors import ClinicError
 from clinic.workspace import writer
 from clinic.workspace.project import open_project
+from tests import mutants
 
 BAD, GOOD = "print(f'a')\n", "print('a')\n"
 GAP = "\nx = 1\ny = 2\n"
@@ -125,3 +128,24 @@ def test_odd_names_are_fixed_and_restored_in_the_middle_of_a_rebase(repo):
     assert {name: repo.read(name) for name in (*odd, "old.py")} == dict.fromkeys(odd, GOOD) | {"old.py": BAD}
     assert repo.clinic("undo").returncode == 0 and repo.state() == before
     repo.git("-c", "core.editor=true", "rebase", "--continue")
+
+
+def test_fuzz_recovery_keeps_every_line_that_the_user_typed_and_never_repeats_one(repo):
+    base = "".join(f"line_{word} = '{word * 3}'\n" for word in ("one", "two", "three", "four", "five", "six", "seven"))
+    dice, project = random.Random(0), open_project([repo.root])
+    pairs = [(base, fixed) for fixed in mutants.texts([base], ["import json\n", "\n", "x"], 40) if fixed != base]
+    old, new = ({f"f{n}.py": pair[side] for n, pair in enumerate(pairs)} for side in (0, 1))
+    repo.write({path: text.encode() for path, text in old.items()})
+    edited = {}
+    with writer.writing(project, changes(old, new), "fix"):
+        for path in old:
+            lines = dice.choice([old, new])[path].splitlines(True)
+            at = dice.randint(0, len(lines))
+            lines[at : at + dice.randint(0, 1)] = ["mine = 1\n"]
+            edited[path] = "".join(lines)
+            repo.write({path: edited[path].encode()})
+        writer.recover(project)
+    for path in old:
+        most = Counter(old[path].splitlines()) | Counter(edited[path].splitlines())
+        assert "mine = 1" in repo.read(path)
+        assert Counter(repo.read(path).splitlines()) <= most, (new[path], edited[path])
