@@ -7,6 +7,8 @@ import argparse
 import itertools
 import json
 import os
+import random
+import re
 import shutil
 import signal
 import statistics
@@ -21,10 +23,13 @@ from speed_projects import BIN, SUBJECTS, commit, generated, prepare, sh
 
 CLINIC = str(BIN / "clinic")
 COUNTER = itertools.count(1)
+PYTHON_BODY = re.compile(r"^( +)return .*[\w)]$", re.MULTILINE)
+SCRIPT_BODY = re.compile(r"(?<=[{;}]\n)( +)return ", re.MULTILINE)
 
 
 class Bench:
-    def __init__(self, root, subject, scratch, runs):
+    def __init__(self, root, subject, scratch, runs, preset=None):
+        self.preset = ["--preset", preset] if preset else []
         self.root, self.subject, self.scratch, self.runs = root, subject, scratch, runs
         self.python = not (subject and subject.compiler)
         kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
@@ -47,7 +52,7 @@ class Bench:
 
     def direct_commands(self, cold=False):
         if self.python:
-            interpreter = ["--python-interpreter-path", ".venv/bin/python"]
+            interpreter = ["--python-interpreter-path", ".venv/bin/python", *self.preset]
             ruff = [str(BIN / "ruff"), "check", "-q", *["--no-cache"] * cold]
             return [ruff, [str(BIN / "pyrefly"), "check", "--summary=none", *interpreter]]
         incremental = ["--incremental", "--tsBuildInfoFile", str(self.scratch / "tsbuildinfo")]
@@ -83,14 +88,15 @@ class Bench:
         file.write_text(text)
         sh(self.root, "git", "add", "-A")
 
-    def compare(self, label, ours, theirs=None, before=lambda: None, warm_up=0):
+    def compare(self, label, ours, theirs=None, before=lambda: None, warm_up=0, runs=None):
         rows = []
-        for _ in range(warm_up + self.runs):
+        for _ in range(warm_up + (runs or self.runs)):
             before()
             rows.append((*ours(), *(theirs() if theirs else (0, 0))))
         seconds, _, direct, direct_peak = (statistics.median(column) for column in zip(*rows[warm_up:], strict=True))
         against = f"direct {direct:7.3f} s {direct_peak:5.0f} MB   ratio {seconds / direct:5.2f}" if theirs else ""
         print(f"{self.root.name:20} {label:28} {seconds:7.3f} s {self.peak(rows):5.0f} MB   {against}", flush=True)
+        return [row[0] for row in rows[warm_up:]], [row[2] for row in rows[warm_up:]]
 
     def peak(self, rows):
         """The worker and its servers outlive the command, so their memory is read from the process list."""
@@ -114,6 +120,28 @@ def repeat(bench):
         bench.compare(
             f"repeat, {place} {kind}", lambda: bench.time([CLINIC, "scan", "--staged"]), bench.direct, change, 2
         )
+
+
+def anywhere(bench):
+    """Each run edits another function, chosen at random, whether or not it declares what it returns."""
+    dice, pattern = random.Random(0), PYTHON_BODY if bench.python else SCRIPT_BODY
+    files = [bench.root / file for file in sh(bench.root, "git", "ls-files", "*.py", "*.ts").split()]
+    places = [(file, n) for file in files for n, _ in enumerate(pattern.finditer(file.read_text()))]
+
+    def change():
+        commit(bench.root)
+        file, n = dice.choice(places)
+        text, number = file.read_text(), next(COUNTER)
+        place = list(pattern.finditer(text))[n]
+        added = f"print({number})" if bench.python else f"console.log({number});"
+        file.write_text(f"{text[: place.start()]}{place[1]}{added}\n{text[place.start() :]}")
+        sh(bench.root, "git", "add", "-A")
+
+    bench.time([CLINIC, "scan"])
+    label, ours = "repeat, any function", lambda: bench.time([CLINIC, "scan", "--staged"])
+    seconds, direct = bench.compare(label, ours, bench.direct, change, 2, runs=bench.runs * 6)
+    print(f"{'':20} {'the same, in all':28} {sum(seconds):7.3f} s {'':11}direct {sum(direct):7.3f} s", end="")
+    print(f"{'':12}ratio {sum(seconds) / sum(direct):5.2f}")
 
 
 def unchanged(bench):
@@ -190,7 +218,7 @@ def scale(folder, scratch, runs):
         )
 
 
-CASES = {case.__name__: case for case in (first, repeat, unchanged, fix, hook, runners, others)}
+CASES = {case.__name__: case for case in (first, repeat, anywhere, unchanged, fix, hook, runners, others)}
 
 
 def main():
@@ -198,6 +226,7 @@ def main():
     parser.add_argument("projects", nargs="*", default=[*SUBJECTS, "scale"])
     parser.add_argument("--cases", default=",".join(CASES))
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--preset", help="for the direct pyrefly; `default` has it check as much as clinic does")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parent.parent / ".tools" / "speed")
     options = parser.parse_args()
     for name in options.projects:
@@ -205,7 +234,9 @@ def main():
             if name == "scale":
                 scale(options.folder.resolve(), Path(scratch), options.runs)
                 continue
-            bench = Bench(prepare(options.folder.resolve(), name), SUBJECTS[name], Path(scratch), options.runs)
+            bench = Bench(
+                prepare(options.folder.resolve(), name), SUBJECTS[name], Path(scratch), options.runs, options.preset
+            )
             try:
                 for case in options.cases.split(","):
                     CASES[case](bench)
