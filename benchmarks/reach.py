@@ -24,6 +24,8 @@ EDITS = {
         (r"(?<=def )\w+", "renamed"),
         (r"(?<=class )\w+", "Renamed"),
         (r"(?<=return )\w+", "b''"),
+        (r"(?m)(?<=return ).*[\w)]$", "b''"),
+        (r"(?<=\w = )\w+", "b''"),
         (r"(?<=self\.)\w+(?= =)", "renamed"),
         (r"(?m)^\w+ = .*", ""),
         (r"(?m)^from .* import \w+$", ""),
@@ -47,7 +49,7 @@ def findings(analyzer, snapshot):
 
 
 def trial(root, language, edits, dice):
-    workspace = Workspace(open_project([root]))
+    workspace = Workspace(open_project([root]), lasting=True)
     checker, start = Checker(workspace), workspace.worktree
     analyzer = next(one for one in checker.analyzers if one.name in ("tsc", "pyrefly") and one.follows == language)
     paths = [path for path in start.files if path.endswith(SUFFIXES[language][0])]
@@ -57,9 +59,12 @@ def trial(root, language, edits, dice):
         text, (pattern, new) = start.text(path), dice.choice(EDITS[language])
         if places := list(re.finditer(pattern, text)):
             place = dice.choice(places)
-            edited = start.with_files({path: (text[: place.start()] + new + text[place.end() :]).encode()})
-            reached = affected(workspace, start.files, edited, language)
+            (root / path).write_text(text[: place.start()] + new + text[place.end() :])
+            workspace.refresh()
+            edited = workspace.worktree
+            reached = affected(workspace, start.files, edited, language, getattr(analyzer, "keeps_types", None))
             changed = {row[0] for row in before ^ findings(analyzer, edited)}
+            (root / path).write_text(text)
             shares.append(len(reached) / len(paths))
             felt += bool(changed - {path})
             if changed - reached:

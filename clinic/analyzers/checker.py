@@ -10,7 +10,7 @@ from functools import partial
 from clinic.analyzers.limits import refusal
 from clinic.analyzers.memory import Known, Memory
 from clinic.analyzers.navigation import Guide
-from clinic.analyzers.protocol import Analyzer, Checked, Navigable, Navigator, Reviewing
+from clinic.analyzers.protocol import Analyzer, Checked, Inferring, Navigable, Navigator, Reviewing
 from clinic.analyzers.registry import ANALYZERS
 from clinic.code.reach import affected
 from clinic.errors import ClinicError
@@ -144,9 +144,10 @@ class Checker:
         return self.workspace.once(_fingerprint, self._build, analyzer, snapshot)
 
     def _affected(self, analyzer: Analyzer, old: Mapping[str, str], snapshot: Snapshot) -> Set[str]:
-        if analyzer.follows:
-            return affected(self.workspace, old, snapshot, analyzer.follows)
-        return differing(old, snapshot.files)
+        if not analyzer.follows:
+            return differing(old, snapshot.files)
+        keeps_types = analyzer.keeps_types if isinstance(analyzer, Inferring) else None
+        return affected(self.workspace, old, snapshot, analyzer.follows, keeps_types)
 
 
 def _vet(_: Workspace, analyzer: Analyzer, memory: Memory) -> None:

@@ -28,13 +28,13 @@ CAPABILITIES = {
 
 def span(source: Source, where: Json) -> tuple[int, int]:
     start, end = (
-        source.from_utf16(source.to_utf16(source.offset(point["line"] + 1)) + point["character"])
-        for point in (where["start"], where["end"])
+        source.from_utf16(source.to_utf16(source.offset(place["line"] + 1)) + place["character"])
+        for place in (where["start"], where["end"])
     )
     return min(start, len(source.text)), min(end, len(source.text))
 
 
-def _point(source: Source, offset: int) -> Json:
+def point(source: Source, offset: int) -> Json:
     line, col = source.position(offset)
     return {"line": line - 1, "character": source.to_utf16(offset) - source.to_utf16(offset - col + 1)}
 
@@ -100,7 +100,7 @@ class LanguageServer(Session):
         path, source = finding.path, snapshot.source(finding.path)
         items = self.diagnostics(snapshot, [path])[path]
         own = [item for item in items if span(source, item["range"])[0] == finding.start]
-        where = {"start": _point(source, finding.start), "end": _point(source, finding.end)}
+        where = {"start": point(source, finding.start), "end": point(source, finding.end)}
         context = {"diagnostics": own, "only": ["quickfix"]}
         fixes = []
         for action in self._at("codeAction", snapshot, path, finding.start, range=where, context=context) or ():
@@ -114,7 +114,7 @@ class LanguageServer(Session):
 
     def _at(self, method: str, snapshot: Snapshot, path: str, offset: int, **more: Json) -> Json:
         self._sync(snapshot, [path])
-        params = self._document(path) | {"position": _point(snapshot.source(path), offset)} | more
+        params = self._document(path) | {"position": point(snapshot.source(path), offset)} | more
         with suppress(Refused):
             return self._server.ask(f"textDocument/{method}", params)
 

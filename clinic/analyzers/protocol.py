@@ -81,6 +81,13 @@ class Reviewing(Protocol):
 
 
 @runtime_checkable
+class Inferring(Protocol):
+    """An analyzer that can tell cheaply when an edit to function bodies leaves the inferred types as they were."""
+
+    def keeps_types(self, old: Source, snapshot: Snapshot) -> bool: ...
+
+
+@runtime_checkable
 class Remarking(Protocol):
     """An analyzer that may have something to say which is no fault, such as that it is not installed."""
 

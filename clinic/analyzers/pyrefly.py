@@ -23,6 +23,7 @@ from clinic.code.projects import python_requirements, settings_ids
 from clinic.errors import ClinicError
 from clinic.languages import PYTHON, Language
 from clinic.records import Fault, Finding, Kind
+from clinic.source import Source
 from clinic.workspace import files
 from clinic.workspace.environment import project_program
 from clinic.workspace.snapshot import Snapshot
@@ -39,6 +40,7 @@ KINDS = {
 }
 # A value that is a coroutine where the code wants its result; not the other way round.
 COROUTINE = re.compile(r"^[^`]*(`[^`]*` is not supported between [^\n]*)?`(types\.|typing\.)?Coroutine(Type)?\b")
+MIXED_DICT = re.compile(r"dict\[str, .*\|.*\]")  # pyrefly knows each key's type, but does not show it.
 FEW, MOST_BY_SERVER = 20, 150
 
 
@@ -89,6 +91,20 @@ class Pyrefly:
             return findings
         dynamic = {finding for finding in doubtful if may_exist(snapshot, finding) or was_reassigned(finding, findings)}
         return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
+
+    def keeps_types(self, old: Source, snapshot: Snapshot) -> bool:
+        unit, new = _unit_of(self._units(snapshot), old.path), snapshot.source(old.path)
+        if not self._workspace.lasting or snapshot.edited or self._program(unit) != process.bundled("pyrefly"):
+            return False
+        from clinic.code.inferred import inferred_places
+
+        if not (places := inferred_places(old, new)):
+            return False
+        if not places[0]:
+            return True
+        server = self._server(snapshot, unit)
+        before, after = (server.types(snapshot, source, own) for source, own in zip((old, new), places, strict=True))
+        return before == after and all(after) and not any(map(MIXED_DICT.search, after))
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:
         return self._server(snapshot, _unit_of(self._units(snapshot), path))

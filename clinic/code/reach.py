@@ -1,7 +1,7 @@
 """Which files' findings a change can affect."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from clinic.code.graph import SPECIFIER, ScriptGraph, import_graph, python_keys
 from clinic.code.programs import Programs
@@ -13,19 +13,27 @@ from clinic.workspace.workspace import Workspace
 
 SUFFIXES: dict[Language, tuple[str, ...]] = {"python": PYTHON, "typescript": (*SCRIPTS, *COMPONENTS, ".json")}
 MANIFESTS = ("package.json", "package-lock.json")  # These count as settings.
+MOST_ASKED = 10
+Oracle = Callable[[Source, Snapshot], bool] | None  # See `Inferring`.
 
 
-def affected(workspace: Workspace, old: Mapping[str, str], snapshot: Snapshot, language: Language) -> frozenset[str]:
+def affected(
+    workspace: Workspace, old: Mapping[str, str], snapshot: Snapshot, language: Language, keeps_types: Oracle = None
+) -> frozenset[str]:
     """The paths whose findings may differ between a snapshot and the one that had the `old` files."""
     paths = (path for path in differing(old, snapshot.files) if path.endswith(SUFFIXES[language]))
     changed = frozenset((path, old.get(path)) for path in paths if not path.endswith(MANIFESTS))
     if len(changed) > max(200, len(snapshot.files) // 2):
         return frozenset({*snapshot.files, *dict(changed)})
-    return workspace.once(_affected, changed, snapshot, language) if changed else frozenset()
+    return workspace.once(_affected, changed, snapshot, language, keeps_types) if changed else frozenset()
 
 
 def _affected(
-    workspace: Workspace, old_ids: frozenset[tuple[str, str | None]], snapshot: Snapshot, language: Language
+    workspace: Workspace,
+    old_ids: frozenset[tuple[str, str | None]],
+    snapshot: Snapshot,
+    language: Language,
+    keeps_types: Oracle,
 ) -> frozenset[str]:
     from clinic.code.spread import Spread, change_in
 
@@ -44,6 +52,9 @@ def _affected(
         changes |= dict.fromkeys([*loaders, *_packages_touched(snapshot, added, removed)])
         rewired = set()
     if not (changes or rewired):
+        return changed
+    askable = not rewired and len(changes) <= MOST_ASKED and changes.keys() <= edited.keys()
+    if keeps_types and askable and all(keeps_types(before[path], snapshot) for path in changes):
         return changed
     graph = import_graph(workspace, snapshot, language)
     spread = Spread(graph, budget=5 + size // 10)

@@ -21,12 +21,12 @@ def surface(statement: SgNode, python: bool) -> str:
     origin, hidden = syntax.span(statement)[0], list[Edit]()
     for node in statement.find_all(any=[{"kind": kind} for kind in kinds]):
         if hidden and syntax.span(node)[0] - origin in range(hidden[-1].start, hidden[-1].end):
-            continue
+            continue  # Only to save time.
         if node.kind() == "comment":
             part, stand_in = (None if DIRECTIVE.search(node.text()) else node), ""
         else:
             part = _private_body(node, python)
-            stand_in = _traits(part) if part and python else "{}"
+            stand_in = traits(part) if part and python else "{}"
         if part:
             start, end = syntax.span(part)
             hidden.append(Edit("", start - origin, end - origin, stand_in))
@@ -45,18 +45,18 @@ def _private_body(function: SgNode, python: bool) -> SgNode | None:
     if not body or not function.field("return_type") or function.find(kind="ERROR"):
         return None
     if python:
-        declares = body.find(kind="global_statement") or any(map(_is_target, body.find_all(kind="attribute")))
+        declares = body.find(kind="global_statement") or any(map(is_target, body.find_all(kind="attribute")))
         return None if declares else body
     return None if LOADS.search(body.text()) else body
 
 
-def _traits(body: SgNode) -> str:
+def traits(body: SgNode) -> str:
     code = [node.text() for node in syntax.parts(body) if node.text()[0] not in "'\""]
-    traits = sorted(set(TRAITS.findall("\n".join(code))))
-    return repr((traits, bool(body.find(kind="yield")), min(len(code), 2 if traits else 1)))
+    found = sorted(set(TRAITS.findall("\n".join(code))))
+    return repr((found, bool(body.find(kind="yield")), min(len(code), 2 if found else 1)))
 
 
-def _is_target(attribute: SgNode) -> bool:
+def is_target(attribute: SgNode) -> bool:
     """Assigning `self.x` in any method declares the attribute."""
     parent = attribute.parent()
     if parent is None or "pattern" in parent.kind() or parent.kind() in ("tuple", "list"):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import sys
 
 import pytest
@@ -61,6 +62,8 @@ PYTHON = [
     "import pkg.OTHER\n\npkg.OTHER.f().upper()",
     "class f:\n    def set(self) -> None:\n        self.upper = str",
     "class f:\n    def set(self) -> None:\n        self.lower = str",
+    "class f:\n    def set(self):\n        self.upper = 1",
+    "class f:\n    def set(self):\n        self.upper = str",
     "from dependency import f as f",
     "from .generated import f as f",
     "from .OTHER import f as g\n\nf = []\nsize = f.append(g())",
@@ -102,6 +105,11 @@ class Project:
                 f"{name} = 1\n" if self.suffix == ".py" else f"{self.dice.choice(['export ', ''])}const {name} = 1;\n"
             )
 
+    def edit_body(self):
+        file, value = self.repo.root / self.path(), self.dice.choice(["1", "''", "str"])
+        if file.exists():
+            file.write_text(re.sub(r"(return |upper = )(1|''|str)", rf"\g<1>{value}", file.read_text()))
+
     def change_settings(self):
         options = COMPILER_OPTIONS | {"strict": self.dice.random() < 0.5, "paths": {"@/*": ["./src/*"]}}
         if self.suffix == ".ts":
@@ -114,7 +122,8 @@ class Project:
     def step(self):
         repo, dice = self.repo, self.dice
         steps = [
-            *[self.edit] * 8,
+            *[self.edit] * 7,
+            *[self.edit_body] * 3,
             lambda: (self.edit(), repo.git("add", "-A"), self.edit()),
             lambda: (self.edit(), repo.commit()),
             lambda: (repo.root / self.path()).unlink(missing_ok=True),
@@ -173,5 +182,26 @@ def test_warm_and_cached_results_equal_cold_ones(repo, version, seed):
             expected = cold_answers(project)
             aside.rename(cache)
             assert results == (expected, expected), f"step {step}"
+    finally:
+        warm.drop()
+
+
+def test_a_body_edit_goes_no_further_while_the_inferred_types_stay(repo):
+    library = "import a, b\ndef f(n):\n    return a.E()\nclass K:\n    def __init__(self):\n        self.x = [1]\n"
+    use = "from lib import f, K\nf(1).own, K().x[0].real\n"
+    repo.commit({"a.py": "class E:\n    own = 1\n", "b.py": "class E: ...\n", "lib.py": library, "use.py": use})
+    warm, project = Keeper(), open_project([repo.root])
+    edits = {
+        ("return", "print(n); return"): False,
+        ("[1]", "[2, 3]"): False,
+        ("a.E", "b.E"): True,
+        ("[1]", "['']"): True,
+    }
+    try:
+        for (old, new), reaches in edits.items():
+            repo.write({"lib.py": library.replace(old, new)})
+            checker = warm.take(project)
+            results = checker.check_change(checker.workspace.head, checker.workspace.worktree)
+            assert ("use.py" in results.by_path, bool(results.by_path.get("use.py"))) == (reaches, reaches), new
     finally:
         warm.drop()

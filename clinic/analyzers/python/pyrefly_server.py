@@ -1,16 +1,19 @@
 """pyrefly's language server, kept in step with a folder."""
 
+import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from clinic import process
 from clinic.analyzers.documents import Documents
-from clinic.analyzers.lsp import LanguageServer
+from clinic.analyzers.lsp import LanguageServer, point
 from clinic.languages import PYTHON
-from clinic.workspace.snapshot import Snapshot, differing
+from clinic.source import Source
+from clinic.workspace.snapshot import Snapshot, blob_id, differing
 
 CHANGED = 2
+TYPE_OR_FILE = re.compile(r"\A```python.*?```|(?<=\]\()file:[^#)]*", re.DOTALL)
 
 
 class PyreflyServer(LanguageServer):
@@ -26,6 +29,17 @@ class PyreflyServer(LanguageServer):
         self._marker = config.with_name("_clinic_marker.py")
         self._probe = str(documents.root / "_clinic_probe.py")  # Never on disk.
         self._await_reload([])
+
+    def types(self, snapshot: Snapshot, source: Source, offsets: Sequence[int]) -> list[str]:
+        """The type at each offset, with the files that define its parts, were the snapshot to hold this source."""
+        self._sync(snapshot, [])
+        if self.documents.sent.get(source.path) != blob_id(source.data):
+            self.documents.sent[source.path] = blob_id(source.data)
+            self._send(source.path, source.text)
+        asked = (self._document(source.path) | {"position": point(source, offset)} for offset in offsets)
+        replies = self._server.ask_all(("textDocument/hover", params) for params in asked)
+        texts = (reply["contents"]["value"] if reply else "" for reply in replies)
+        return [re.sub(r"\s+", " ", " ".join(TYPE_OR_FILE.findall(text))) for text in texts]
 
     def _sync(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
         if changed := [path for path in differing(self._on_disk, snapshot.files) if path.endswith(PYTHON)]:
