@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from clinic.languages import Language, language_of
 from clinic.rulebook.book import QUARANTINE, RULES
@@ -19,6 +19,7 @@ SEEN = "examples-seen-1"
 VERSION = 1
 ENOUGH = 3  # Examples, to make a candidate.
 KEPT = 2000
+SURROGATE = "[\ud800-\udfff]"
 Author = Literal["model", "person", "history"]
 
 
@@ -55,9 +56,17 @@ def read_examples(project: Project) -> list[Example]:
         with suppress(ValueError, TypeError, LookupError, RecursionError):
             record = json.loads(line)
             values = {name: record[name] for name in TYPES if name in record}
-            if record["v"] <= VERSION and all(type(value) is TYPES[name] for name, value in values.items()):
-                found[record["id"]] = Example(**values)
+            typed = all(type(value) is TYPES[name] for name, value in values.items())
+            if record["v"] <= VERSION and typed and _is_sound(example := Example(**values)):
+                found[example.id] = example
     return list(found.values())
+
+
+def _is_sound(example: Example) -> bool:
+    texts = [*(value for value in vars(example).values() if isinstance(value, str)), *example.imports.values()]
+    known = bool(language_of(example.path)) and example.by in get_args(Author)
+    placed = 0 <= example.start <= example.end <= len(example.before)
+    return known and placed and not re.search(SURROGATE, "".join(texts))
 
 
 def add_examples(project: Project, examples: Iterable[Example]) -> None:

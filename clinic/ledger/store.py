@@ -30,6 +30,7 @@ E = TypeVar("E", bound=Entry)
 
 VERSION = 1
 SUMMARY = 80
+YEARS = range(2000, 2200)  # Any other is damage, and some systems cannot give its local day.
 TYPES: dict[str, type[Entry]] = {
     kind.__name__.lower(): kind for kind in (Call, Verdict, Run, Credit, Withdrawal, Rejection, Turn, Injection)
 }
@@ -166,9 +167,10 @@ def _entry(kind: type[Entry], record: dict[str, Any]) -> Entry:
         values["usage"] = Usage(*counts)
     numbers = [*counts, *(value for value in values.values() if type(value) in (int, float))]
     typed = all(type(value) in allowed[name] for name, value in values.items())
-    if not (typed and record["id"] and all(0 <= number < 1e15 for number in numbers)):
+    at = datetime.fromisoformat(record["at"])
+    if not (typed and record["id"] and at.year in YEARS and all(0 <= number < 1e15 for number in numbers)):
         raise ValueError
-    return kind(**values | {"at": stamp(datetime.fromisoformat(record["at"]))})
+    return kind(**values | {"at": stamp(at)})
 
 
 @cache

@@ -1,6 +1,7 @@
 """One request through the Anthropic SDK, to any provider. Every way that it can go wrong comes back as a value."""
 
 import asyncio
+import json
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -74,8 +75,12 @@ async def send(client: anthropic.AsyncAnthropic, body: dict[str, Any], seconds: 
         return Response(STATUSES.get(code, "error"), said, retry_after=again, accepted=code in GAVE_UP_WAITING)
     except anthropic.AnthropicError as error:
         return Response("unreachable", str(error), accepted=type(error.__cause__).__name__ not in NEVER_CONNECTED)
+    return response_in(raw.http_response.content)
+
+
+def response_in(body: bytes) -> Response:
     try:
-        return _read(raw.http_response.json())
+        return _read(json.loads(body))
     except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
         return Response("error", "the answer is no message")
 

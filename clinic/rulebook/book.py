@@ -56,9 +56,7 @@ def _books(_: Workspace) -> dict[object, Book]:
 def _candidates(snapshot: Snapshot) -> tuple[tuple[str, str], ...]:
     """Every file that a book may be read from."""
     folder = "" if any(name in snapshot.files for name in CONFIGS) else RULES
-    return tuple(
-        sorted(item for item in snapshot.files.items() if item[0].endswith(YAML) and item[0].startswith(folder))
-    )
+    return tuple((path, snapshot.files[path]) for path in snapshot.ending(YAML) if path.startswith(folder))
 
 
 class Reader:

@@ -89,7 +89,7 @@ def _rule(id: str, document: Document, path: str, home: Home, twin: Document | N
     for expression in (meta.finding_message, *meta.types.values()):
         try:
             re.compile(expression)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise ClinicError(f"`{expression}` in {path} is no regular expression: {error}") from None
     if any("," in statement or not re.match(r"(from \S+ )?import [^;]+;?$", statement) for statement in meta.imports):
         raise ClinicError(f"each of the `imports` in {path} must be an import statement for one name")

@@ -45,10 +45,12 @@ def load(text: str, path: str) -> list[Any]:
     reader.Constructor = Constructor
     try:
         documents = [document for document in reader.load_all(text) if document is not None]
-        tokens = list(islice(json.JSONEncoder().iterencode(documents), MOST_TOKENS))  # Aliases can multiply.
+        tokens = list(
+            islice(json.JSONEncoder(ensure_ascii=False).iterencode(documents), MOST_TOKENS)
+        )  # Aliases can multiply.
         if len(tokens) == MOST_TOKENS:
             raise ValueError(f"it holds more than {MOST_TOKENS} items")
-        return list(json.loads("".join(tokens)))
+        return list(json.loads("".join(tokens).encode()))  # Encoding refuses half a surrogate pair.
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

@@ -1,9 +1,9 @@
 """Claude Code's transcripts. A request has one line for each block of its reply, and each repeats its usage."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
 from clinic.audit.logs.api import ApiUsage
@@ -71,7 +71,7 @@ class Line(Struct, rename="camel", gc=False):
     effort: Any = None
     attribution_skill: str | None = None
     attribution_agent: str | None = None
-    total: float | None = field(default=None, name="totalCostUSD")
+    total: Annotated[float, Meta(ge=0, le=1e9)] | None = field(default=None, name="totalCostUSD")
     start_time: float = 0
     model_usage: dict[str, ModelUsage] | None = None
     payload: None = None  # A line with either of these belongs to another format.
