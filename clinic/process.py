@@ -56,6 +56,7 @@ def crashed(name: str, output: bytes) -> ClinicError:
     return ClinicError(f"{name} failed: {said}", f"Run {name} yourself and mend what it reports, or reinstall it.")
 
 
+@cache
 def bundled(name: str) -> Path:
     """A program that was installed with clinic."""
     folders = [sysconfig.get_path("scripts"), os.path.dirname(sys.executable), os.path.dirname(sys.argv[0])]

@@ -10,7 +10,7 @@ from typing import Any
 
 from clinic.records import Edit, Finding, Kind, Location
 from clinic.workspace.files import replace, stamp
-from clinic.workspace.snapshot import Snapshot
+from clinic.workspace.snapshot import Snapshot, differing
 
 KEPT = 12
 SAVED = 3
@@ -55,13 +55,13 @@ class Memory:
         own = own or State(fingerprint, snapshot.files, {})
         if missing := wanted - own.results.keys():
             self.unsaved = True
-            others = [state for state in alike if state is not own]
-            others.sort(key=lambda state: len(state.files.items() ^ snapshot.files.items()))
-            for state in others[:SAVED]:
-                if missing:
-                    usable = state.results.keys() - self._affected(state.files, snapshot) - own.results.keys()
-                    usable -= {path for path in usable if any(map(_has_hint, state.results[path] or ()))}
-                    own.results.update({path: state.results[path] for path in usable})
+            others = ((differing(state.files, snapshot.files), state) for state in alike if state is not own)
+            for changed, state in sorted(others, key=lambda pair: len(pair[0]))[:SAVED]:
+                usable = state.results.keys() - changed - own.results.keys()
+                if usable & missing or (usable and not own.results):
+                    usable -= self._affected(state.files, snapshot)
+                    inherited = {path: state.results[path] for path in usable}
+                    own.results |= {p: found for p, found in inherited.items() if not any(map(_has_hint, found or ()))}
                     missing -= usable
         self._states = [own, *(state for state in self._states if state is not own)][:KEPT]
         return own.results

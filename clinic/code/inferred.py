@@ -1,7 +1,6 @@
 """An edit inside Python functions reaches other files only through the types that a checker infers from them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -11,40 +10,47 @@ from clinic.records import Edit
 from clinic.source import Source, splice
 
 
-class Body(NamedTuple):
-    text: str
-    outline: Edit  # Replaces it with what must stay as it is.
-    places: list[int]  # Of the function's name if its return type is inferred, and of each attribute that it assigns.
-
-
 def inferred_places(old: Source, new: Source) -> tuple[list[int], list[int]] | None:
     """Offsets in each text of the names whose types the edit may have changed. None where it changed more."""
     roots = [syntax.parse(source.path, source.text) for source in (old, new)]
     if any(root.kind() == "ERROR" or root.find(kind="ERROR") for root in roots):
         return None
     before, after = (list(_bodies(root)) for root in roots)
-    if splice(old.text, [one.outline for one in before]) != splice(new.text, [one.outline for one in after]):
+    if _without(before, old) != _without(after, new):
         return None
-    edited = [(was, now) for was, now in zip(before, after, strict=True) if was.text != now.text]
-    return [at for was, _ in edited for at in was.places], [at for _, now in edited for at in now.places]
+    edited = [(was, now) for was, now in zip(before, after, strict=True) if was.text() != now.text()]
+    if any(_declarations(was) != _declarations(now) for was, now in edited):
+        return None
+    return [at for was, _ in edited for at in _places(was)], [at for _, now in edited for at in _places(now)]
 
 
-def _bodies(block: SgNode) -> Iterator[Body]:
+def _bodies(block: SgNode) -> Iterator[SgNode]:
+    """Of the module's functions and its classes' methods."""
     for outer in block.named_children():
         node = outer.field("definition") or outer
-        if node.kind() not in ("class_definition", "function_definition") or not (body := node.field("body")):
-            continue
-        if node.kind() == "class_definition":
-            yield from _bodies(body)
-        elif not body.find(any=[{"kind": "global_statement"}, {"kind": "class_definition"}]):
-            yield _body(node, body)
+        if node.kind() in ("class_definition", "function_definition") and (body := node.field("body")):
+            yield from _bodies(body) if node.kind() == "class_definition" else [body]
 
 
-def _body(function: SgNode, body: SgNode) -> Body:
-    targets = list(filter(is_target, body.find_all(kind="attribute")))
-    annotations = (parent.field("type") if (parent := target.parent()) else None for target in targets)
-    declared = [(target.text(), type and type.text()) for target, type in zip(targets, annotations, strict=True)]
-    names = [target.field("attribute") for target in targets]
-    names += [] if function.field("return_type") else [function.field("name")]
-    outline = Edit("", *syntax.span(body), repr((traits(body), declared)))
-    return Body(body.text(), outline, [syntax.span(name)[0] for name in names if name])
+def _without(bodies: list[SgNode], source: Source) -> str:
+    return splice(source.text, [Edit("", *syntax.span(body), "\0") for body in bodies])
+
+
+def _targets(body: SgNode) -> list[SgNode]:
+    return list(filter(is_target, body.find_all(kind="attribute")))
+
+
+def _declarations(body: SgNode) -> object:
+    """What importers see of it besides types. The name of a type says nothing of a class that is defined here."""
+    if body.find(any=[{"kind": "global_statement"}, {"kind": "class_definition"}]):
+        return body.text()
+    annotations = ((target, parent.field("type")) for target in _targets(body) if (parent := target.parent()))
+    return traits(body), [(target.text(), annotation and annotation.text()) for target, annotation in annotations]
+
+
+def _places(body: SgNode) -> list[int]:
+    """Each attribute that it assigns, and its function's name if the return type is inferred."""
+    names = [target.field("attribute") for target in _targets(body)]
+    if (function := body.parent()) and not function.field("return_type"):
+        names.append(function.field("name"))
+    return [syntax.span(name)[0] for name in names if name]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 
 from clinic.languages import PYTHON
 from clinic.source import Source
@@ -14,6 +15,8 @@ SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127
 
 
 class PythonText:
+    _searches = count()  # In this process, since the words of a file that stays the same are listed only once.
+
     def __init__(self, snapshot: Snapshot) -> None:
         snapshot.load(snapshot.ending(PYTHON))
         self.sources = [snapshot.source(path) for path in snapshot.ending(PYTHON)]
@@ -24,7 +27,7 @@ class PythonText:
     def holding(self, word: str) -> list[Source]:
         """In the order of their paths."""
         if word not in self._holding:
-            if len(self._holding) >= SCANS_PER_INDEX and word.isascii() and word.isidentifier():
+            if next(self._searches) >= SCANS_PER_INDEX and word.isascii() and word.isidentifier():
                 self._index, key = self._index or list(map(_words, self.sources)), word.encode()
                 found = [one for one, words in zip(self.sources, self._index, strict=True) if key in words]
             else:
@@ -58,6 +61,6 @@ def _lines(text: str, word: str) -> Iterator[str]:
             yield text[text.rfind("\n", 0, at) + 1 : end]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def _words(source: Source) -> frozenset[bytes]:
     return frozenset(source.text.encode().translate(SEPARATORS).split())
