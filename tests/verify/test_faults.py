@@ -149,3 +149,26 @@ def test_fuzz_recovery_keeps_every_line_that_the_user_typed_and_never_repeats_on
         most = Counter(old[path].splitlines()) | Counter(edited[path].splitlines())
         assert "mine = 1" in repo.read(path)
         assert Counter(repo.read(path).splitlines()) <= most, (new[path], edited[path])
+
+
+def test_a_mirror_that_is_cut_short_does_not_pass_for_clean(repo):
+    repo.commit().write({"a.py": "# Padding.\n" * 4000 + "print(nope)\n"}).git("add", "-A")
+    assert on_a_full_disk(repo.write({"untracked.py": ""}), "scan", "--staged").returncode == 2
+    assert repo.found("--staged") == ["a.py:4001 F821"]
+
+
+def test_a_conflict_is_named_and_a_link_that_is_named_is_not_followed_out(repo, tmp_path):
+    (tmp_path / "outside.py").write_text(BAD)
+    (repo.root / "link.py").symlink_to(tmp_path / "outside.py")
+    repo.commit({"a.py": "x = 1\n", "@b.py": BAD}).git("switch", "-qc", "topic")
+    repo.commit({"a.py": "x = 2\n"}).git("switch", "-q", "main")
+    repo.commit({"a.py": "x = 3\n"}).run("git", "merge", "topic")
+    report = repo.json("fix", "a.py", "@b.py", "link.py")
+    assert [fault["message"] for fault in report["faults"]] == ["a.py has a merge conflict"]
+    assert (len(report["findings"]), repo.read("@b.py"), repo.read("link.py")) == (1, GOOD, BAD)
+
+
+def test_an_import_that_a_file_outside_a_sparse_checkout_may_use_stays(repo):
+    repo.commit({"near/compat.py": "from json import loads\n" + BAD, "far/use.py": "from near.compat import loads\n"})
+    repo.git("sparse-checkout", "set", "near")
+    assert (repo.clinic("fix").returncode, repo.read("near/compat.py")) == (1, "from json import loads\n" + GOOD)
