@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from clinic.analyzers.external.mypy import Mypy
 from clinic.analyzers.external.pyright import Pyright
 from clinic.analyzers.external.python import QUOTED, TypeChecker
+from clinic.analyzers.external.targets import commands
 from clinic.analyzers.external.ty import Ty
 from clinic.analyzers.python.imports import top_names
 from clinic.records import Finding, Kind
@@ -17,11 +18,10 @@ CHECKERS = (Mypy, Pyright, Ty)
 
 def authorities(workspace: Workspace, snapshot: Snapshot) -> object:
     """What `is_overruled` depends on."""
-    return [
-        (config, snapshot.files[config], checker.program(snapshot, config))
-        for checker in workspace.once(_checkers)
-        for config in snapshot.derived(checker.governed)
-    ]
+    used = [checker for checker in workspace.once(_checkers) if snapshot.derived(checker.governed)]
+    programs = [checker.program(snapshot, config) for checker in used for config in snapshot.derived(checker.governed)]
+    settings = [snapshot.derived(checker.settings_files) for checker in used]
+    return (programs, settings, snapshot.derived(commands)) if used else None
 
 
 def is_overruled(workspace: Workspace, snapshot: Snapshot, finding: Finding) -> bool:

@@ -10,7 +10,7 @@ from clinic.code.tsconfig import join
 from clinic.languages import SCRIPTS
 from clinic.workspace.snapshot import Snapshot
 
-PULLS_IN = re.compile(r"""\b(?:extends|(?:jsP|p)lugins)["']?\s*[:=]\s*(\[[^\]]*\]|.*(?:\n[ \t]+[\w., /-]+$)*)""", re.M)
+PULLS_IN = re.compile(r"""\b(?:extends?|(?:jsP|p)lugins)["']?\s*[:=]\s*(\[[^\]]*\]|.*(?:\n[ \t]+[\w., /-]+$)*)""", re.M)
 ENDINGS = ("", ".json", *SCRIPTS, *(f"/index{ending}" for ending in SCRIPTS))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from clinic import process
 from clinic.analyzers import lsp
 from clinic.analyzers.documents import Documents, Session, Sessions
 from clinic.analyzers.external import node
@@ -23,6 +24,7 @@ from clinic.workspace.workspace import Workspace
 
 FLAT = tuple(f"eslint.config.{ending}" for ending in ("js", "mjs", "cjs", "ts", "mts", "cts"))
 LEGACY = tuple(f".eslintrc{ending}" for ending in (".js", ".cjs", ".yaml", ".yml", ".json", ""))
+OUTSIDE_TSCONFIG = re.compile(r"was not found (by|in)|include this file|does not match your project config")
 
 
 class Loaded(Session):
@@ -114,8 +116,12 @@ class ESLint(Linter):
 
 def _is_left_out(config: str, path: str, rows: list[Json]) -> bool:
     """It ignores the file, or no tsconfig of its settings holds it. Older settings may be meant for `.js` alone."""
-    foreign = not config.endswith(FLAT) and not path.endswith(".js")
-    return any((row["ruleId"] is None and not row.get("line")) or (foreign and row.get("fatal")) for row in rows)
+    for row in (row for row in rows if not row.get("ruleId")):
+        if row.get("fatal") and not row.get("line") and not OUTSIDE_TSCONFIG.search(row["message"]):
+            raise process.crashed("eslint", f"{path}: {row['message']}"[:500].encode())
+        if not row.get("line") or (row.get("fatal") and not config.endswith(FLAT) and not path.endswith(".js")):
+            return True
+    return False
 
 
 def _suppressions(job: Job) -> dict[str, dict[str, int]]:

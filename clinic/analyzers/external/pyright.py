@@ -91,7 +91,6 @@ class Pyright(TypeChecker):
             with suppress(Unfit):
                 return self._from_server(job)
             self._unfit[job.config] = setup
-            self.close()
         return self._from_command(replace(job, root=self.workspace.folder(job.snapshot)))
 
     def _from_server(self, job: Job) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -48,8 +48,15 @@ class PyrightServer(Session):
         self._server = Logging(job.program.stem, [program, "--stdio"], job.cwd, job.timeout, answer, env)
         root = job.cwd.as_uri()
         start = {"processId": None, "rootUri": root, "workspaceFolders": [{"uri": root, "name": "project"}]}
-        self._server.ask("initialize", start | {"capabilities": CAPABILITIES})
-        self._server.notify("initialized", {})
+        try:
+            self._server.ask("initialize", start | {"capabilities": CAPABILITIES})
+            self._server.notify("initialized", {})
+            self._ask([job.config])  # The answer comes once it has read the settings. Older versions refuse.
+            if self._server.complained:
+                raise Unfit
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def alive(self) -> bool:
@@ -61,14 +68,14 @@ class PyrightServer(Session):
     def diagnostics(self, job: Job) -> dict[str, list[Json]]:
         for path, text in self.documents.updates(job.snapshot, job.paths).items():
             self._send(path, text)
-        requests = (("textDocument/diagnostic", {"textDocument": self._document(path)}) for path in job.paths)
+        return {path: reply["items"] for path, reply in zip(job.paths, self._ask(job.paths), strict=True)}
+
+    def _ask(self, paths: Sequence[str]) -> list[Json]:
+        requests = (("textDocument/diagnostic", {"textDocument": self._document(path)}) for path in paths)
         try:
-            replies = self._server.ask_all(requests)
-        except Refused:  # Older versions only push their diagnostics.
+            return self._server.ask_all(requests)
+        except Refused:
             raise Unfit from None
-        if self._server.complained or any("items" not in reply for reply in replies):
-            raise Unfit
-        return {path: reply["items"] for path, reply in zip(job.paths, replies, strict=True)}
 
     def _document(self, path: str) -> Json:
         return {"uri": (self.documents.root / path).as_uri()}

@@ -36,10 +36,7 @@ def pinned_program(workspace: Workspace, snapshot: Snapshot, tool: str, folder: 
     found = project_program(workspace.root, tool, folder)
     if is_projects_own(workspace, found, folder) or not (version := pinned_version(snapshot, tool)):
         return found
-    known = workspace.once(_copies)
-    if (tool, version) not in known:
-        known[tool, version] = _runners_copy(tool, version)
-    return known[tool, version] or found
+    return workspace.once(_runners_copy, tool, version) or found
 
 
 def unmet_pin(workspace: Workspace, snapshot: Snapshot, tool: str, program: Path) -> str | None:
@@ -57,11 +54,7 @@ def is_projects_own(workspace: Workspace, program: Path | None, folder: str) -> 
     return bool(program and environment and program.is_relative_to(environment))
 
 
-def _copies(_: Workspace) -> dict[tuple[str, str], Path | None]:
-    return {}
-
-
-def _runners_copy(tool: str, version: str) -> Path | None:
+def _runners_copy(_: Workspace, tool: str, version: str) -> Path | None:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     prek = os.environ.get("PREK_HOME") or Path(os.environ.get("LOCALAPPDATA") or cache, "prek")
     pre_commit = os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from subprocess import CompletedProcess
 from typing import Any
 from urllib.parse import unquote
 
@@ -64,17 +65,20 @@ class Sarif:
             raise ClinicError(f"the command of [sarif.{name}] is not installed", "Install it, or correct `command`.")
         job = Job(self._workspace, snapshot, "", program, self._workspace.folder(snapshot), paths, Checked())
         for part in job.batches():
-            done = job.run(*tool.command[1:], *part)
-            try:
-                runs = first_json(done.stdout, "{")["runs"]
-                findings = [finding for run in runs for finding in _findings(job, name, run)]
-                failed = any(not call["executionSuccessful"] for run in runs for call in run.get("invocations", ()))
-            except (ValueError, LookupError, TypeError, AttributeError):
-                cure = f"Give [sarif.{name}] a `command` that prints SARIF on standard output."
-                raise ClinicError(f"no SARIF came: {failure(name, done).message}", cure) from None
-            if not runs or failed or (done.returncode and not any(run["results"] for run in runs)):
-                raise failure(name, done)
-            yield from findings
+            yield from read_report(job, name, job.run(*tool.command[1:], *part))
+
+
+def read_report(job: Job, name: str, done: CompletedProcess[bytes]) -> list[Finding]:
+    try:
+        runs = first_json(done.stdout, "{")["runs"]
+        findings = [finding for run in runs for finding in _findings(job, name, run)]
+        failed = any(not call["executionSuccessful"] for run in runs for call in run.get("invocations", ()))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        cure = f"Give [sarif.{name}] a `command` that prints SARIF on standard output."
+        raise ClinicError(f"no SARIF came: {failure(name, done).message}", cure) from None
+    if not runs or failed or (done.returncode and not any(run["results"] for run in runs)):
+        raise failure(name, done)
+    return findings
 
 
 def _findings(job: Job, name: str, run: dict[str, Any]) -> Iterator[Finding]:
@@ -104,8 +108,9 @@ def _span(source: Source, region: dict[str, int], utf16: bool) -> tuple[int, int
         start, text = source.offset(line), source.line(line)
         if col is None:
             return start + len(text)
-        return min(source.from_utf16(source.to_utf16(start) + col - 1) if utf16 else start + col - 1, start + len(text))
+        before = max(int(col) - 1, 0)
+        return min(source.from_utf16(source.to_utf16(start) + before) if utf16 else start + before, start + len(text))
 
     line = region.get("startLine", 1)
-    start = offset(line, max(region.get("startColumn", 1), 1))
+    start = offset(line, region.get("startColumn") or 1)
     return start, max(start, offset(region.get("endLine", line), region.get("endColumn")))

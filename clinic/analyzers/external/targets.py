@@ -9,6 +9,7 @@ from clinic.workspace.snapshot import Snapshot
 
 SIDELINES = ("test", "tests", "testing", "doc", "docs", "example", "examples", "scripts", "benchmarks", "tools")
 CHORES = r"(setup|conftest|noxfile|tasks|manage|test_.*)\.py"
+COMMAND = re.compile(r"""(?<![\w.-])(mypy|ty check)([ "'][^\n&|;]*|$)""", re.MULTILINE)
 TASK_FILES = re.compile(
     r"(^|/)(\.pre-commit-config\.yaml|tox\.(ini|toml)|pyproject\.toml|[Mm]akefile|[Jj]ustfile|noxfile\.py)$"
     r"|^\.github/workflows/|(^|/)scripts/[\w-]+(\.sh)?$"
@@ -28,21 +29,21 @@ def likely_targets(snapshot: Snapshot, config: str, paths: list[str], command: s
     return [path for path in paths if f"{path}/".startswith(folders)]
 
 
+def commands(snapshot: Snapshot) -> list[tuple[str, str, str]]:
+    """The runs of a checker in the project's task files: the file, the command and the rest of its line."""
+    paths = sorted(filter(TASK_FILES.search, snapshot.files))
+    snapshot.load(paths)
+    texts = ((path, re.sub(r"(?m)(^|\s)#.*", "", snapshot.text(path))) for path in paths)
+    runs = ((path, command, rest) for path, text in texts for command, rest in COMMAND.findall(text))
+    return [run for run in runs if not re.search(r"\s(--exclude|-e)\b", run[2])]  # As in `pip install mypy -e .`.
+
+
 def _named(snapshot: Snapshot, config: str, command: str, bare: str) -> set[str]:
     """A word may be a path from the root, or from the settings' folder where the command is kept inside that."""
-    found = set()
-    for path, text in snapshot.derived(_task_texts).items():
-        for line in re.findall(rf"""(?<![\w.-]){command}([ "'][^\n&|;]*|$)""", text, re.MULTILINE):
-            if not re.search(r"\s(--exclude|-e)\b", line):  # The second belongs to `pip install mypy -e .`.
-                words = re.findall(r"(?<![\w./=-])[\w.][\w./-]*", line) or bare.split()
-                found.update(map(posixpath.normpath, words))
-                if path.startswith(config.removesuffix(posixpath.basename(config))):
-                    found.update(beside(config, word) for word in words)
+    found: set[str] = set()
+    for path, _, rest in (run for run in snapshot.derived(commands) if run[1] == command):
+        words = re.findall(r"(?<![\w./=-])[\w.][\w./-]*", rest) or bare.split()
+        found.update(map(posixpath.normpath, words))
+        if path.startswith(config.removesuffix(posixpath.basename(config))):
+            found.update(beside(config, word) for word in words)
     return found
-
-
-def _task_texts(snapshot: Snapshot) -> dict[str, str]:
-    """Without comments."""
-    paths = [path for path in snapshot.files if TASK_FILES.search(path)]
-    snapshot.load(paths)
-    return {path: re.sub(r"(?m)(^|\s)#.*", "", snapshot.text(path)) for path in paths}

@@ -127,3 +127,34 @@ def test_a_pinned_ruff_is_used_once_a_runner_has_it(repo, home, cached):
 def test_mending_a_finding_that_eslint_suppresses_is_no_fault(repo):
     use(repo, "eslint").write({"eslint-suppressions.json": {"a.js": {"no-undef": {"count": 2}}}, "a.js": "nowhere;\n"})
     assert repo.clinic("scan").returncode == 0
+
+
+def test_eslint_8_with_the_older_settings(repo):
+    repo.link_packages(tools.npm("eslint@8.57.1"))
+    settings = {"root": True, "env": {"es6": True}, "ignorePatterns": ["made"], "rules": RULES}
+    repo.write(
+        {".eslintrc.json": settings, "a.js": "let a = 1; String(a);\n", "made/b.js": NEW, "c.mjs": "export {};\n"}
+    )
+    done = repo.clinic("fix")
+    assert done.returncode == 0 and "leave them out: c.mjs, made/b.js" in done.stdout
+    assert repo.read("a.js") == "const a = 1; String(a);\n"
+
+
+def test_a_parser_that_fails_does_not_pass_for_an_ignored_file(repo):
+    settings = "export default [{languageOptions: {parser: {parse() { throw new Error('no tsconfig') }}}}];"
+    done = use(repo, "eslint").write({"eslint.config.mjs": settings}).clinic("scan")
+    assert done.returncode == 2 and "no tsconfig" in done.stdout
+
+
+def test_a_plugin_that_reads_files_in_another_process_sees_the_staged_ones(repo):
+    settings = """
+    import { execFile } from 'child_process';
+    import { promisify } from 'util';
+    const { stdout } = await promisify(execFile)('git', ['hash-object', 'a.js']);
+    export default [{rules: {'no-restricted-globals': ['error', {name: 'open', message: stdout}]}}];
+    """
+    use(repo, "eslint").commit({"eslint.config.mjs": settings, "a.js": "\n"}).write({"a.js": "open();\n"}).git(
+        "add", "-A"
+    )
+    [finding] = repo.write({"a.js": "\n\n"}).json("scan", "--staged")["findings"]
+    assert repo.git("rev-parse", ":a.js") in finding["message"]
