@@ -28,7 +28,8 @@ KEPT = 7 * 86400  # Seconds.
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="a program and its arguments")
+    parser.usage = "%(prog)s [-h] -- COMMAND [ARGUMENT ...]"
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="COMMAND", help="a program and its arguments")
 
 
 def run(options: argparse.Namespace) -> int:

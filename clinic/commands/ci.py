@@ -34,21 +34,14 @@ KEPT = ("ledger.ndjson", EXAMPLES, "replies-1")
 def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--directory", default=".", metavar="FOLDER", help="only the findings in this folder of a checkout")
-    add(
-        "--mode",
-        choices=("check", "suggest", "commit"),
-        default="suggest",
-        help="what to do with fixes (default: suggest)",
-    )
+    modes = "check only reports fixes, suggest offers them, commit pushes them (default: suggest)"
+    add("--mode", choices=("check", "suggest", "commit"), default="suggest", help=modes)
     add("--fail-on", choices=FAILING, default="any", help="which new findings fail the job (default: any)")
     add("--model", action="store_true", help="send what the local lane leaves to models")
-    add("--budget", type=dollars, default=ModelConfig.budget, metavar="DOLLARS", help="for models, over all shards")
-    add(
-        "--output",
-        type=Path,
-        metavar="FOLDER",
-        help="for the report, SARIF, patch and result (default: in RUNNER_TEMP)",
-    )
+    budget = "the most that models may cost, over all shards (default: %(default).2f)"
+    add("--budget", type=dollars, default=ModelConfig.budget, metavar="DOLLARS", help=budget)
+    output = "where to put the report, SARIF, patch and result (default: in RUNNER_TEMP)"
+    add("--output", type=Path, metavar="FOLDER", help=output)
     add("--stage", choices=("fetch", "check", "post"), help="run only this stage")
     part = parser.add_mutually_exclusive_group().add_argument
     part("--shard", type=shard, metavar="I/N", help="check one share of the projects, and post nothing")

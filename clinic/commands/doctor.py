@@ -27,15 +27,17 @@ STYLES = {"ok": "green", "off": "dim", "gap": "red"}
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="the project that holds this, by default this one")
+    parser.add_argument(
+        "path", nargs="?", default=".", metavar="PATH", help="a folder of the project (default: the current one)"
+    )
     parser.add_argument("--probe", action="store_true", help="send each configured model one small paid request")
     parser.add_argument("--free", action="store_true", help="list, try and rank the free models of your providers")
     parser.add_argument("--claude", action="store_true", help="run Claude Code against a scripted model on loopback")
-    parser.add_argument("--json", action="store_true", help="the same as data")
+    parser.add_argument("--json", action="store_true", help="print the checks as JSON")
 
 
 def run(options: argparse.Namespace) -> int:
-    project = open_project(options.paths)
+    project = open_project([options.path])
     asked: list[Check] = [checks.settings, checks.analyzers, checks.prices, checks.models, checks.hooks]
     asked += [probes.ladder] * options.probe + [probes.free] * options.free + [probes.routing] * options.claude
     lines: list[Line] = []

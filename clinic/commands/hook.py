@@ -1,6 +1,9 @@
 """Answer one Claude Code hook event from standard input. The plugin calls this; `clinic init plugin` installs it.
 
 It calls no model and always exits 0, so that no failure of its own can hold up the agent.
+
+example, as the command of a PostToolUse and a Stop hook in Claude Code's settings:
+  clinic hook || true
 """
 
 import argparse
@@ -11,7 +14,7 @@ from clinic.agent.hooks import answer
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("policy", nargs="?", choices=("model", "effort"), help="answer for a routing plugin")
+    parser.add_argument("policy", nargs="?", choices=("model", "effort"), help="answer for this routing plugin instead")
 
 
 def run(options: argparse.Namespace) -> int:

@@ -11,6 +11,10 @@ parts:
   tokenclinic      the routing and the rules of a .tokenclinic/ folder
   model-routing    Claude Code subagents on three models
   effort-routing   an effort for each of Claude Code's turns
+
+examples:
+  clinic init                  see what suits this project, and agree to it
+  clinic init hook --yes       only the commit hook, without the question
 """
 
 import argparse
@@ -31,7 +35,7 @@ from clinic.workspace.project import open_project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("parts", nargs="*", metavar="PART", help="only these")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="set up only these parts")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("-y", "--yes", action="store_true", help="do not ask")
     mode("--dry-run", action="store_true", help="show the diff and write nothing")

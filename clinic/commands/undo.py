@@ -1,7 +1,10 @@
-"""Take back the last fix or the last init, whichever came later. A file that was edited since stops it.
+"""Take back the last fix or the last init, whichever came later.
+
+If one of its files has been edited since, nothing is changed.
 
 examples:
   clinic undo
+  clinic undo --dry-run        which files it would restore
   clinic undo init             the last init, even after later fixes
 """
 
@@ -17,7 +20,7 @@ from clinic.workspace.project import Project, open_project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("what", nargs="?", choices=("fix", "init"), help="only this")
+    parser.add_argument("what", nargs="?", choices=("fix", "init"), help="take back only the last of this kind")
     parser.add_argument("--dry-run", action="store_true", help="name the files and change nothing")
 
 
