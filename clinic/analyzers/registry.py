@@ -11,8 +11,8 @@ from clinic.analyzers.external.pyright import Pyright
 from clinic.analyzers.external.sarif import Sarif
 from clinic.analyzers.external.ty import Ty
 from clinic.analyzers.protocol import Analyzer
-from clinic.analyzers.pyrefly import Pyrefly
-from clinic.analyzers.ruff import Ruff
+from clinic.analyzers.python.pyrefly import Pyrefly
+from clinic.analyzers.python.ruff import Ruff
 from clinic.analyzers.typescript.analyzer import TypeScript
 from clinic.workspace.workspace import Workspace
 

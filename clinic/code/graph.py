@@ -6,14 +6,13 @@ A file *wants* keys, one for each module that its imports might mean, and *offer
 import os
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
+from clinic.code.imports import Hold, imported, python_imports, script_holds
 from clinic.code.projects import installed, json_ids, node_packages, package_name, ts_projects
 from clinic.code.tsconfig import TsConfig, join
 from clinic.languages import COMPONENTS, PYTHON, SCRIPTS, Language
@@ -22,25 +21,10 @@ from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 ANYTHING = "*"
-PYTHON_ORIGIN = re.compile(r"from(?:[ \t]|\\\n)*([\w.]+)(?:[ \t]|\\\n)*\Z")
-PYTHON_NAMES = re.compile(r"[ \t]*(?:\((?:#.*+|[^)#])*+|(?:\\\n|[^\n;#])*+)")
-SPECIFIER = re.compile(r"""(?:from|import|require|module|path\s*=)(?:\s|\(|/\*.*?\*/)*["'`]([^"'`\n]+)["'`]""")
 EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
-CLAUSE = re.compile(
-    r"""(import|export)\b((?:\s+type\b(?!\s*,|\s+from))?\s*+(?:[\w$]+\s*,?\s*)?(?:\*\s*(?:as\s+[\w$]+)?|\{(?:[\s\w$,]|//.*+|/\*(?s:.*?)\*/)*+})?)"""
-    r"""\s*\bfrom\s*["']([^"'\n]+)["']"""
-)
 
 # For each version of a file, the settings under which its keys were worked out, and the keys.
 _wants: WeakKeyDictionary[Source, tuple[object, set[str]]] = WeakKeyDictionary()
-
-
-class Hold(NamedTuple):
-    """A way of importing that does not spell out the names which it depends on."""
-
-    kind: Literal["module", "default", "star", "unknown"]
-    name: str = ""  # What the importer calls the module, or its default export.
-    passes_on: bool = False  # It is exported again.
 
 
 def import_graph(workspace: Workspace, snapshot: Snapshot, language: Language) -> "Graph":
@@ -59,13 +43,13 @@ class Graph:
         snapshot.load(paths)
         for source in map(snapshot.source, paths):
             if not (known := _wants.get(source)) or known[0] != settings:
-                _wants[source] = known = settings, set(self.keys(source))
+                _wants[source] = known = settings, set(self._keys(source))
             for key in known[1]:
                 self.wanting[key].append(source.path)
         self._add_generated()
 
-    def text(self, path: str) -> str:
-        return self._snapshot.text(path) if path in self._snapshot.files else self.generated[path].text
+    def source(self, path: str) -> Source:
+        return self._snapshot.source(path) if path in self._snapshot.files else self.generated[path]
 
     def importers(self, paths: Iterable[str]) -> set[str]:
         """At any distance."""
@@ -94,19 +78,19 @@ class Graph:
 
     def _add_generated(self) -> None:
         """Files that git ignores pass an import on too. Only those in use are read."""
-        unread = set(self._workspace.surroundings(self.suffixes)) - self._snapshot.files.keys()
+        unread = set(self._workspace.extras.code(self.suffixes)) - self._snapshot.files.keys()
         while used := set(filter(self._is_used, unread)):
             unread -= used
             for path in used:
                 with suppress(OSError):
                     self.generated[path] = source = Source(path, (self._workspace.root / path).read_bytes())
-                    for key in self.keys(source):
+                    for key in self._keys(source):
                         self.wanting[key].append(path)
 
     def _is_used(self, path: str) -> bool:
         return any(key in self.wanting for key in self._offers(path) if not key.endswith("/"))
 
-    def keys(self, source: Source) -> Iterator[str]:
+    def _keys(self, source: Source) -> Iterator[str]:
         raise NotImplementedError
 
     def _offers(self, path: str) -> Iterator[str]:
@@ -120,51 +104,17 @@ class Graph:
 class PythonGraph(Graph):
     suffixes = PYTHON
 
-    def keys(self, source: Source) -> Iterator[str]:
-        return iter(python_keys(source))
+    def _keys(self, source: Source) -> Iterator[str]:
+        return iter(imported(source))
 
     def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
-        return (hold for key, hold in _python_imports(importer, self.text(importer)) if hold and key in keys)
+        return (hold for key, hold in python_imports(self.source(importer)) if hold and key in keys)
 
     def _offers(self, path: str) -> Iterator[str]:
         """Any folder may be an import root."""
         parts = path.rpartition(".")[0].removesuffix("__init__").strip("/").split("/")
         yield "/" + "/".join(parts)
         yield from (".".join(parts[start:]) for start in range(len(parts)))
-
-
-def python_keys(source: Source) -> set[str]:
-    return {key for key, _ in _python_imports(source.path, source.text)}
-
-
-@lru_cache(maxsize=4096)
-def _python_imports(path: str, text: str) -> list[tuple[str, Hold | None]]:
-    """An absolute import wants a dotted name, and a relative one a path. Importing `a.b` also binds `a`."""
-    found: list[tuple[str, Hold | None]] = []
-    for origin, names in _python_statements(text):
-        module = origin.lstrip(".")
-        level = len(origin) - len(module)
-        base = "/" + join(path, "/".join([".."] * level + module.split("."))) if level else origin
-        found += [(base, Hold("star") if "*" in names else None)] if origin else []
-        for name, alias in re.findall(r"([\w.]+)(?:\s+as\s+(\w+))?", names):
-            if origin:
-                found.append((posixpath.join(base, name) if level else f"{base}.{name}", Hold("module", alias or name)))
-            else:
-                parts = name.split(".")
-                found += [(".".join(parts[: n + 1]), Hold("module", part)) for n, part in enumerate(parts)]
-                found += [(name, Hold("module", alias))] if alias else []
-    return found
-
-
-def _python_statements(text: str) -> Iterator[tuple[str, str]]:
-    """The origin and the names of all that looks like an import. Finding the keyword first is many times faster."""
-    for keyword in re.finditer(r"import\b", text):
-        start = text.rfind("\n", 0, keyword.start()) + 1
-        while text[start - 2 : start] == "\\\n":
-            start = text.rfind("\n", 0, start - 1) + 1
-        origin = PYTHON_ORIGIN.search(text, start, keyword.start())
-        if names := PYTHON_NAMES.match(text, keyword.end()):
-            yield origin[1] if origin else "", re.sub(r"#.*|\\", "", names[0])
 
 
 class ScriptGraph(Graph):
@@ -180,7 +130,7 @@ class ScriptGraph(Graph):
         ]
         self._resolved: dict[tuple[str, str], set[str]] = {}
         self._linked: dict[tuple[str, str], Path | None] = {}
-        super().__init__(workspace, snapshot, hash(repr((snapshot.derived(json_ids), workspace.packages()))))
+        super().__init__(workspace, snapshot, hash(repr((snapshot.derived(json_ids), workspace.extras.packages))))
 
     def keys_of(self, path: str, specifier: str) -> Iterator[str]:
         config = self._projects.nearest(path)
@@ -208,11 +158,11 @@ class ScriptGraph(Graph):
         folders = [own] if self._packages.get(own, {}).get("name") == name else []
         return [*folders, linked] if linked in self._packages else folders
 
-    def keys(self, source: Source) -> Iterator[str]:
-        return (key for name in set(SPECIFIER.findall(source.text)) for key in self.keys_of(source.path, name))
+    def _keys(self, source: Source) -> Iterator[str]:
+        return (key for name in imported(source) for key in self.keys_of(source.path, name))
 
     def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
-        for specifier, hold in _script_holds(self.text(importer)):
+        for specifier, hold in script_holds(self.source(importer)):
             if (place := (importer, specifier)) not in self._resolved:
                 self._resolved[place] = set(self.keys_of(*place))
             if self._resolved[place] & keys:
@@ -227,23 +177,6 @@ class ScriptGraph(Graph):
 
     def _is_used(self, path: str) -> bool:
         return super()._is_used(path) or (path.endswith(".d.ts") and self._projects.owner(path) is not None)
-
-
-@lru_cache(maxsize=4096)
-def _script_holds(text: str) -> list[tuple[str, Hold]]:
-    """By specifier. One that is not in a plain `import … from` or `export … from` is held in an unknown way."""
-    clauses = CLAUSE.findall(text)
-    others = Counter(SPECIFIER.findall(text)) - Counter(specifier for _, _, specifier in clauses)
-    found = [(specifier, Hold("unknown")) for specifier in others]
-    for keyword, clause, specifier in clauses:
-        names = re.sub(r"//.*|/\*(?s:.*?)\*/", " ", clause)
-        holds = [
-            Hold("module", name) if name else Hold("star") for name in re.findall(r"\*(?:\s*as\s+([\w$]+))?", names)
-        ]
-        holds += [Hold("default", name or "default") for name in re.findall(r"\bdefault\b(?:\s+as\s+([\w$]+))?", names)]
-        holds += [Hold("default", name) for name in re.findall(r"^\s*(?:type\s+)?([\w$]+)\s*(?:,|$)", names)]
-        found += [(specifier, hold._replace(passes_on=keyword == "export")) for hold in holds]
-    return found
 
 
 def _aliased(config: TsConfig, specifier: str) -> Iterator[str]:

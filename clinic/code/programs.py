@@ -3,7 +3,8 @@
 import re
 from collections.abc import Set
 
-from clinic.code.graph import SPECIFIER, ScriptGraph
+from clinic.code.graph import ScriptGraph
+from clinic.code.imports import SPECIFIER
 from clinic.code.projects import ts_projects
 from clinic.languages import JAVASCRIPT, SCRIPTS
 from clinic.source import Source

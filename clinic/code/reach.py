@@ -3,7 +3,8 @@
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 
-from clinic.code.graph import SPECIFIER, ScriptGraph, import_graph, python_keys
+from clinic.code.graph import ScriptGraph, import_graph
+from clinic.code.imports import imported
 from clinic.code.programs import Programs
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, PYTHON, SCRIPTS, Language
@@ -45,9 +46,9 @@ def _affected(
     edited = {path: snapshot.source(path) for path in before if few and path in snapshot.files}
     changes = {path: change_in(before[path], edited[path]) if path in edited else None for path in changed}
     changes = {path: change for path, change in changes.items() if change is None or change}
-    rewired = {path for path in edited if _imports(before[path]) != _imports(edited[path])}
+    rewired = {path for path in edited if imported(before[path]) != imported(edited[path])}
     if language == "python":  # An import loads a submodule for other files too, and a package is made by its files.
-        loaders = (path for path in rewired if "__init__" in path or _imports(before[path]) - _imports(edited[path]))
+        loaders = (path for path in rewired if "__init__" in path or imported(before[path]) - imported(edited[path]))
         added, removed = changed - old.keys(), changed - snapshot.files.keys()
         changes |= dict.fromkeys([*loaders, *_packages_touched(snapshot, added, removed)])
         rewired = set()
@@ -64,7 +65,7 @@ def _affected(
     if isinstance(graph, ScriptGraph):
         programs, seen = Programs(workspace, snapshot, graph, changed), rewired.union(changes)
         altered = len(before) < len(old) or any(programs.is_altered(path, before.get(path)) for path in seen)
-        if altered or any(programs.is_global(path, graph.text(path)) for path in spread.reached - seen):
+        if altered or any(programs.is_global(path, graph.source(path).text) for path in spread.reached - seen):
             return changed | programs.holding(seen)
     return changed | spread.reached
 
@@ -77,10 +78,6 @@ def _earlier(snapshot: Snapshot, files: dict[str, str]) -> dict[str, Source]:
     except ClinicError:
         return {}
     return {path: earlier.source(path) for path in files}
-
-
-def _imports(source: Source) -> set[str]:
-    return python_keys(source) if source.path.endswith(PYTHON) else set(SPECIFIER.findall(source.text))
 
 
 def _packages_touched(snapshot: Snapshot, added: frozenset[str], removed: frozenset[str]) -> Iterator[str]:

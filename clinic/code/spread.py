@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from clinic.code.change import Change, edited, passed_on
-from clinic.code.graph import Graph, Hold, PythonGraph
+from clinic.code.graph import Graph, PythonGraph
+from clinic.code.imports import Hold
 from clinic.code.statements import statements
 from clinic.source import Source
 
@@ -65,7 +66,7 @@ class Spread:
         if kinds & {"star", "unknown"}:  # With a star it declares nothing new, yet is no longer the same module.
             self.reached.add(path)
             self.send(path, None if "unknown" in kinds else Change())
-        return any(hold.passes_on for hold in holds) or news.touches(self._graph.text(path))
+        return any(hold.passes_on for hold in holds) or news.touches(self._graph.source(path).text)
 
     def _deliver(self, changes: Mapping[str, Change]) -> tuple[dict[str, Change], dict[str, list[Hold]]]:
         """A name may be met at any distance, through re-exports. Only a direct importer can hold the module."""
@@ -88,6 +89,6 @@ class Spread:
     def _passed_on(self, path: str) -> Change | None:
         if len(self._parsed) > self._budget or len(self._names) > MOST_NAMES:
             return None
-        change = passed_on(statements(path, self._graph.text(path)), self._arrived[path])
+        change = passed_on(statements(path, self._graph.source(path).text), self._arrived[path])
         # Every Python import is also an export, and following each would make common words into modules.
         return Change(change.names) if change and isinstance(self._graph, PythonGraph) else change

@@ -21,7 +21,7 @@ def _of_submodules(workspace: Workspace, base: Snapshot, snapshot: Snapshot) -> 
     moved = tuple(f"{path}/" for path in differing(base.submodules, snapshot.submodules))
     users: set[str] = set()
     for language, suffixes in SUFFIXES.items() if moved else ():
-        if files := [path for path in workspace.surroundings(suffixes) if path.startswith(moved)]:
+        if files := [path for path in workspace.extras.code(suffixes) if path.startswith(moved)]:
             users |= import_graph(workspace, snapshot, language).importers(files)
     return users
 
@@ -36,7 +36,7 @@ def _of_built_packages(workspace: Workspace, base: Snapshot, snapshot: Snapshot)
         return set()
     edited = {package(path) for path in differing(base.files, snapshot.files) if path.endswith(TYPESCRIPT)} - {""}
     folders = tuple(f"{folder}/" for folder in edited)
-    declarations = workspace.surroundings((".d.ts", ".d.mts", ".d.cts")) if edited else ()
+    declarations = workspace.extras.code((".d.ts", ".d.mts", ".d.cts")) if edited else ()
     built = {package(path) for path in declarations if path.startswith(folders)} & edited
     reached = affected(workspace, base.files, snapshot, "typescript") if built else frozenset()
     if all({package(path)} == built for path in reached):

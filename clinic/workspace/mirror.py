@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 from clinic.workspace.files import replace, stamp
 from clinic.workspace.snapshot import Snapshot, differing
 
+RECORD = ".clinic-mirror.json"
+UNUSED_SECONDS = 30 * 86_400
 # No analyzer reads these, but an import may name one, so they are mirrored empty.
 ASSETS = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".pdf", ".mp3", ".mp4", ".wav", ".woff", ".woff2"),
@@ -21,7 +24,7 @@ class Mirror:
     def __init__(self, folder: Path, real: Path) -> None:
         self.root = folder / real.name
         self._folder, self._real = folder, real
-        self._record = folder / ".clinic-mirror.json"
+        self._record = folder / RECORD
         self._seen: object = False
         self.files: Mapping[str, str] = {}
         self._extras = ""
@@ -37,6 +40,10 @@ class Mirror:
     def update(self, snapshot: Snapshot, extras: Iterable[str], extras_key: str) -> Path:
         """`extras` are what the work tree holds beside any snapshot: ignored files, links and environments."""
         changed = differing(self.files, snapshot.files)
+        if not self._folder.exists():
+            _prune(self._folder.parent.parent)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        os.utime(self._folder)
         if not changed and extras_key == self._extras:
             return self.root
         self._record.unlink(missing_ok=True)
@@ -105,3 +112,12 @@ class Mirror:
             shutil.copyfile(real, copy)
             return
         copy.symlink_to(target, real.is_dir())
+
+
+def _prune(projects: Path) -> None:
+    """Remove the mirrors of projects that have not been checked for a month. The record goes first."""
+    for folder in projects.glob("*/mirror-*"):
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                (folder / RECORD).unlink(missing_ok=True)
+                shutil.rmtree(folder)

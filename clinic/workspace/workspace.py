@@ -12,9 +12,9 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS, SOURCES
-from clinic.workspace.files import stamp
+from clinic.workspace.extras import Extras
 from clinic.workspace.git import Git
-from clinic.workspace.listing import CACHES, SUBMODULE, Contents, Entries, commit_entries, is_environment, others, walk
+from clinic.workspace.listing import SUBMODULE, Contents, Entries, commit_entries
 from clinic.workspace.mirror import Mirror
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing
@@ -101,6 +101,10 @@ class Workspace:
         """The last commit. It is empty before the first one, and outside git."""
         return self.shared("HEAD", lambda: self.commit(self.git.commit("HEAD") if self.project.git else None))
 
+    @property
+    def extras(self) -> Extras:
+        return self.shared(Extras, lambda: Extras(self.project, self.listing))
+
     def _snapshot(self, files: Mapping[str, str], submodules: Mapping[str, str]) -> Snapshot:
         """The work tree's own where they are equal, as it has most worked out already."""
         same = files == self.worktree.files and submodules == self.worktree.submodules
@@ -132,10 +136,7 @@ class Workspace:
             alike = (mirror for mirror in mirrors if mirror.files.keys() == snapshot.files.keys())
             chosen = next(alike, mirrors[-1])
             mirrors.sort(key=lambda mirror: mirror is not chosen)
-            extras = self.once(_extras)
-            packages = [stamp(folder) for folder in self.once(_package_folders)]
-            copied = [stamp(self.root / path) for path in extras if path.endswith(SOURCES)]
-            return chosen.update(snapshot, extras, blob_id(repr([extras, packages, copied]).encode()))
+            return chosen.update(snapshot, self.extras.paths, self.extras.key)
 
     @cached_property
     def _mirrors(self) -> list[Mirror]:
@@ -147,15 +148,6 @@ class Workspace:
             if absolute.replace(os.sep, "/").startswith(prefix):
                 return absolute[len(prefix) :].replace(os.sep, "/")
         return absolute
-
-    def surroundings(self, suffixes: tuple[str, ...]) -> dict[str, object]:
-        """Stamps of the code that an import can reach but no snapshot holds: generated files and submodules."""
-        return {path: mark for path, mark in self.once(_stamped_extras) if path.endswith(suffixes)}
-
-    def packages(self) -> object:
-        """Stamps that change when a JavaScript package is installed or removed."""
-        marks = ("", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
-        return [stamp(folder / mark) for folder in self.once(_package_folders) for mark in marks]
 
     def note_disturbance(self) -> None:
         """Call it when tools have read the disk, before the listing is replaced."""
@@ -173,27 +165,3 @@ class Workspace:
 def _changed_at(file: str) -> int:
     status = os.stat(file)
     return status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
-
-
-def _extras(workspace: Workspace) -> list[str]:
-    listing, git = workspace.listing, workspace.project.git
-    ignored = sorted(others(git, listing.strays, "--ignored", "--directory")) if git else []
-    # git also lists an unignored folder when all that it holds is ignored.
-    leaves = (a for a, b in zip(ignored, [*ignored[1:], ""], strict=False) if not (a[-1] == "/" and b.startswith(a)))
-    useful = (path.rstrip("/") for path in leaves if path.endswith(("/", "node_modules", ".so", ".pyd", *SOURCES)))
-    found = {*useful, *listing.links, *listing.nested, *(path for path in ignored if path.endswith(".json"))}
-    return sorted(path for path in found if os.path.basename(path) not in CACHES)
-
-
-def _package_folders(workspace: Workspace) -> list[Path]:
-    inside = [workspace.root / path for path in workspace.once(_extras) if os.path.basename(path) == "node_modules"]
-    folders = [*inside, *filter(Path.is_dir, (folder / "node_modules" for folder in workspace.root.parents))]
-    return [*folders, *(scope for folder in folders for scope in sorted(folder.glob("@*")))]
-
-
-def _stamped_extras(workspace: Workspace) -> list[tuple[str, object]]:
-    root, paths = workspace.root, list[str]()
-    for extra in workspace.once(_extras):
-        whole = (root / extra).is_dir() and not is_environment(root / extra) and os.access(root / extra, os.R_OK)
-        paths += walk(root, extra, []) if whole else [extra]
-    return sorted((path, stamp(f"{root}/{path}")) for path in paths if path.endswith((*SOURCES, ".json")))

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from clinic.code.graph import SPECIFIER
+from clinic.code.imports import SPECIFIER
 from clinic.code.tsconfig import join
 from clinic.languages import SCRIPTS
 from clinic.workspace.snapshot import Snapshot

@@ -12,7 +12,7 @@ from clinic.analyzers.external import node
 from clinic.analyzers.external.biome import Biome
 from clinic.analyzers.external.configs import with_pulled_in
 from clinic.analyzers.external.runners import has_hook, pinned_program
-from clinic.analyzers.ruff import ruff_config
+from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.analyzers.server import Refused
 from clinic.code.projects import node_dependencies, node_packages, toml_table
 from clinic.languages import PYTHON

@@ -56,7 +56,7 @@ class Linter(Tool):
     def dependencies(self, snapshot: Snapshot, config: str) -> object:
         ids = {**snapshot.files, **dict(snapshot.derived(json_ids))}
         settings = sorted(item for item in ids.items() if self.name in item[0] or SHARED_SETTINGS.search(item[0]))
-        return settings, self.workspace.packages(), self.workspace.surroundings((*SCRIPTS, ".json"))
+        return settings, self.workspace.extras.packages, self.workspace.extras.code((*SCRIPTS, ".json"))
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
         return bool(self.scripted(snapshot, config, self.strict_flag))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from clinic.analyzers.python.attributes import was_removed
 from clinic.analyzers.python.imports import is_tried, top_names
-from clinic.analyzers.ruff import ruff_config
+from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 

@@ -134,4 +134,4 @@ def dependency_stamps(workspace: Workspace, roots: Roots) -> object:
             stamps.append(stamp(f"{root}/{name}" if "." in name else f"{root}/{name}/__init__.py"))
             if "." not in name and stamps[-1] and root not in roots.interpreter.sites:
                 stamps += [stamp(f"{root}/{path}") for path in sorted(walk(root, name, [])) if path.endswith(PYTHON)]
-    return roots, blob_id(repr(stamps).encode()), workspace.surroundings(PYTHON)
+    return roots, blob_id(repr(stamps).encode()), workspace.extras.code(PYTHON)

@@ -117,7 +117,7 @@ class TypeScript:
         folders = sorted({config.folder for config in ts_projects(workspace, snapshot).configs.values()})
         packages = sorted({str(installed(workspace.root / folder, "typescript")) for folder in folders})
         compilers = [(package, stamp(f"{package}/package.json")) for package in packages]
-        return compilers, workspace.packages(), workspace.surroundings((*SCRIPTS, ".json"))
+        return compilers, workspace.extras.packages, workspace.extras.code((*SCRIPTS, ".json"))
 
     def _setup(self, snapshot: Snapshot) -> object:
         """A server reads JSON files from disk, once."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from clinic.analyzers.ruff import ruff_config
+from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.code import syntax
 from clinic.fixers.protocol import Context
 from clinic.fixers.python.corpus import stem

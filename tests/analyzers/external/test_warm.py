@@ -132,14 +132,14 @@ def test_warm_results_equal_the_commands(repo, tool, seed):
         return plain(repo.root, ((finding.path, finding.line, finding.message) for finding in results.findings))
 
     def upheaval():
-        path, content = dice.choice(list(subject.surroundings().items()))
+        path, content = dice.choice(list(subject.extras.code().items()))
         if dice.random() < 0.6:
             repo.write({path: content})
         else:
             (repo.root / dice.choice([*edit(), *edit(), "src/look.css"])).unlink(missing_ok=True)
 
     others = [kind.name for kind in ANALYZERS if kind.name != subject.name]
-    repo.write({"clinic.toml": f"disable = {others}\n", **subject.surroundings()})
+    repo.write({"clinic.toml": f"disable = {others}\n", **subject.extras.code()})
     for name in NAMES:
         repo.write(edit(name))
     project = open_project([repo.commit().root])

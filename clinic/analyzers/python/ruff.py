@@ -1,19 +1,26 @@
 """ruff: the project's own version and settings, or else the bundled one with rules that mean real faults."""
 
 import json
-import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clinic import process
-from clinic.analyzers.external.runners import pinned_program, unmet_pin
+from clinic.analyzers.external.runners import unmet_pin
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.analyzers.python.idioms import is_idiom
+from clinic.analyzers.python.ruff_config import (
+    FAULTS_ONLY,
+    by_config,
+    excluded_by_ruff,
+    ruff_command,
+    ruff_config,
+    ruff_program,
+    settings_files,
+)
 from clinic.code.projects import settings_ids, toml_table
 from clinic.errors import ClinicError
 from clinic.languages import NOTEBOOK, PYTHON, Language
@@ -22,7 +29,6 @@ from clinic.workspace.files import stamp
 from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
-FAULTS_ONLY = "F401,F50,F52,F601,F602,F63,F7,F811,F821,F822,F823,F841,F901,E9"
 KINDS = {
     "invalid-syntax": Kind.SYNTAX,
     "E999": Kind.SYNTAX,
@@ -31,82 +37,7 @@ KINDS = {
     "F841": Kind.UNUSED,
 }
 NOTEBOOK_HABITS = ("F401", "F811", "F841")  # No faults where cells are run one at a time.
-TABLE = re.compile(r"^\s*(\[+\s*)?(tool\s*\.\s*)?ruff\s*[.\]]", re.MULTILINE)
 MOST_BY_STDIN = 6
-MAYBE_EXCLUDED = re.compile(r"(^|/)(\.[^/]*|_?build|dist|venv|buck-out|site-packages|__pypackages__)/")
-
-
-def ruff_config(snapshot: Snapshot, path: str) -> str | None:
-    """The settings file that ruff would use for a path."""
-    configs = snapshot.derived(_configs)
-    while configs and path:
-        if (path := path.rpartition("/")[0]) in configs:
-            return configs[path]
-    return None
-
-
-def _configs(snapshot: Snapshot) -> dict[str, str]:
-    """By folder. Of the names, a later one wins."""
-    found = {}
-    for name in ("pyproject.toml", "ruff.toml", ".ruff.toml"):
-        for path in snapshot.derived(settings_ids):
-            folder, _, own = path.rpartition("/")
-            if own == name and (name != "pyproject.toml" or TABLE.search(snapshot.text(path))):
-                found[folder] = path
-    return found
-
-
-def _layout(snapshot: Snapshot) -> str:
-    return blob_id(ascii(snapshot.ending(PYTHON + NOTEBOOK)).encode())
-
-
-def ruff_program(workspace: Workspace, snapshot: Snapshot, config: str | None) -> Path:
-    own = config and pinned_program(workspace, snapshot, "ruff", posixpath.dirname(config))
-    return own or process.bundled("ruff")
-
-
-def _by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, list[str]]:
-    by_folder = defaultdict(list)
-    groups: dict[str | None, list[str]] = defaultdict(list)
-    for path in paths:
-        by_folder[path.rpartition("/")[0]].append(path)
-    for own in by_folder.values():
-        groups[ruff_config(snapshot, own[0])] += own
-    return groups
-
-
-def _command(workspace: Workspace, snapshot: Snapshot, config: str | None) -> list[str | Path]:
-    own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py314"]
-    return [
-        ruff_program(workspace, snapshot, config),
-        "check",
-        "--no-fix",
-        "--no-fix-only",
-        "--force-exclude",
-        "--no-cache",
-        *own,
-    ]
-
-
-def excluded_by_ruff(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str]) -> set[str]:
-    """ruff passes over these in silence."""
-    return workspace.once(_excluded, snapshot, tuple(paths))
-
-
-def _excluded(workspace: Workspace, snapshot: Snapshot, paths: Sequence[str]) -> set[str]:
-    excluded = set()
-    for config, own in _by_config(snapshot, paths).items():
-        if not (config and re.search(r"exclude|\bextend\s*=", snapshot.text(config))):
-            own = [path for path in own if MAYBE_EXCLUDED.search(path)]
-        for part in process.batches(own):
-            root = workspace.view(snapshot).root
-            done = process.run([*_command(workspace, snapshot, config), "--show-files", "--", *part], root)
-            if not done.returncode:
-                listed = f"\n{os.fsdecode(done.stdout).replace(os.linesep, chr(10))}"
-                lines = set(listed.split("\n"))
-                files = ((path, str(root / path)) for path in part)
-                excluded |= {p for p, file in files if file not in lines and not ("\n" in file and file in listed)}
-    return excluded
 
 
 class Ruff:
@@ -122,27 +53,27 @@ class Ruff:
     def fingerprint(self, snapshot: Snapshot) -> object:
         """The paths count too: they tell ruff which imports are first-party, and which folders are packages."""
         settings = {path: id for path, id in snapshot.derived(settings_ids).items() if path.endswith(".toml")}
-        configs = [None, *sorted(snapshot.derived(_configs).values())]
+        configs = [None, *sorted(snapshot.derived(settings_files).values())]
         programs = [ruff_program(self._workspace, snapshot, config) for config in configs]
         extended = [stamp(file) for config in filter(None, configs) if (file := self._extended(snapshot, config))]
         return snapshot.from_paths(_layout), settings, extended, [(program, stamp(program)) for program in programs]
 
     def describe(self, snapshot: Snapshot) -> str:
         lines = []
-        for config in _by_config(snapshot, self.select(snapshot)):
+        for config in by_config(snapshot, self.select(snapshot)):
             program = ruff_program(self._workspace, snapshot, config)
             version = process.run([program, "--version"], self._workspace.root).stdout.decode().strip()
             lines.append(f"{version} at {program}, with {config or f'the rules {FAULTS_ONLY}'}")
         return "\n".join(lines)
 
     def remarks(self, snapshot: Snapshot, paths: Set[str]) -> list[str]:
-        configs = filter(None, _by_config(snapshot, [path for path in paths if path.endswith(PYTHON + NOTEBOOK)]))
+        configs = filter(None, by_config(snapshot, [path for path in paths if path.endswith(PYTHON + NOTEBOOK)]))
         programs = {ruff_program(self._workspace, snapshot, config) for config in configs}
         return [note for program in programs if (note := unmet_pin(self._workspace, snapshot, "ruff", program))]
 
     def check(self, snapshot: Snapshot, paths: Sequence[str]) -> Checked:
         checked = Checked(skipped={*excluded_by_ruff(self._workspace, snapshot, paths)})
-        for config, own in _by_config(snapshot, [path for path in paths if path not in checked.skipped]).items():
+        for config, own in by_config(snapshot, [path for path in paths if path not in checked.skipped]).items():
             try:
                 findings = [_finding(snapshot, *row) for row in self._run(snapshot, config, own)]
                 checked.findings += [f for f in findings if config or f.cell is None or f.rule not in NOTEBOOK_HABITS]
@@ -177,7 +108,7 @@ class Ruff:
         if len(piped) > MOST_BY_STDIN:
             root, piped = workspace.folder(snapshot), []
         piped += [path for path in paths if path not in piped and not snapshot.source(path).is_utf8]
-        command = [*_command(workspace, snapshot, config), "--output-format", "json"]
+        command = [*ruff_command(workspace, snapshot, config), "--output-format", "json"]
         calls = [([f"--stdin-filename={path}", "-"], snapshot.text(path).encode()) for path in piped]
         calls += [(["--", *part], b"") for part in process.batches([path for path in paths if path not in piped])]
         rows = []
@@ -189,6 +120,10 @@ class Ruff:
         if unread := next((row for _, row in rows if row["code"] == "E902"), None):
             raise ClinicError(f"ruff could not read {unread['filename']}: {unread['message']}", "Run clinic again.")
         return [(path, row) for path, row in rows if path in snapshot.files]
+
+
+def _layout(snapshot: Snapshot) -> str:
+    return blob_id(ascii(snapshot.ending(PYTHON + NOTEBOOK)).encode())
 
 
 def _finding(snapshot: Snapshot, path: str, row: dict[str, Any]) -> Finding:

@@ -18,7 +18,7 @@ from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
 from clinic.analyzers.python.pyrefly_server import PyreflyServer
 from clinic.analyzers.python.roots import dependency_stamps, import_roots
-from clinic.analyzers.ruff import excluded_by_ruff
+from clinic.analyzers.python.ruff_config import excluded_by_ruff
 from clinic.code.projects import python_requirements, settings_ids
 from clinic.errors import ClinicError
 from clinic.languages import PYTHON, Language
