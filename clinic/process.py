@@ -31,10 +31,11 @@ def run(
     command: Command, cwd: Path, *, stdin: bytes = b"", timeout: float | None = None, env: Mapping[str, str] = {}
 ) -> subprocess.CompletedProcess[bytes]:
     """Run to the end and capture everything. `env` is added to the clean environment."""
+    # npm's launchers on Windows run in cmd.exe, where an unquoted `&` in a file's name would start a command.
+    shell = sys.platform == "win32" and str(command[0]).lower().endswith((".cmd", ".bat"))
+    line, env = " ".join(f'"{word}"' for word in command) if shell else command, {**child_environment(), **env}
     try:
-        return subprocess.run(
-            command, cwd=cwd, input=stdin, capture_output=True, timeout=timeout, env={**child_environment(), **env}
-        )
+        return subprocess.run(line, shell=shell, cwd=cwd, input=stdin, capture_output=True, timeout=timeout, env=env)
     except subprocess.TimeoutExpired:
         raise hung(Path(command[0]).name, timeout or 0) from None
     except OSError as error:
@@ -67,7 +68,7 @@ def bundled(name: str) -> Path:
 
 def batches(paths: Sequence[str]) -> Iterator[list[str]]:
     """Split file arguments so that each command line stays within the system's limit."""
-    limit = 24_000 if sys.platform == "win32" else 400_000
+    limit = 7_000 if sys.platform == "win32" else 400_000  # cmd.exe, which runs npm's launchers, takes 8,191.
     batch: list[str] = []
     size = 0
     for path in paths:

@@ -257,3 +257,11 @@ def test_an_import_inside_a_function_is_not_optional_once_the_change_breaks_it(r
     repo.commit({"helper.py": "x = 1\n", "a.py": lazy.replace("NAME", "helper"), "b.py": lazy.replace("NAME", "extra")})
     repo.write({"b.py": "import extra\ndef f():\n    return extra\n"}).git("rm", "-q", "helper.py")
     assert repo.found("--since", "HEAD") == ["a.py:2 missing-import", "b.py:1 missing-import"]
+
+
+def test_a_path_that_the_system_finds_under_another_spelling_is_checked(repo):
+    """A hard link that git ignores stands in for a file system that ignores case and the form of accents."""
+    repo.commit({".gitignore": "CAF*\n"}).write({"café.py": BROKEN}).git("add", "-A")
+    if not (other := repo.root / "CAFE\u0301.py").exists():
+        other.hardlink_to(repo.root / "café.py")
+    assert repo.found("--staged", other.name) == ["café.py:2 F821"]

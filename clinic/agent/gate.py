@@ -125,6 +125,7 @@ def _scope(workspace: Workspace, originals: dict[str, bytes | None], in_progress
     """Files that git ignores are left out, and so are those that stand as committed: restored, or already gated."""
     now, git = workspace.worktree.files, workspace.project.git
     head = workspace.head.files
+    originals = {workspace.listed(path): before for path, before in originals.items()}
     deleted = {path for path in originals if not (workspace.root / path).exists()}
     own = {
         path: before

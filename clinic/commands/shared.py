@@ -54,7 +54,7 @@ def choose_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Sco
 def _whole_scope(workspace: Workspace, options: argparse.Namespace) -> scope.Scope:
     if options.pre_commit:
         return scope.under_runner(workspace, [path.replace("\\", "/") for path in options.paths])
-    paths = [workspace.project.relative(path) for path in options.paths]
+    paths = [workspace.listed(workspace.project.relative(path)) for path in options.paths]
     if options.staged:
         return scope.staged(workspace, paths)
     return scope.since(workspace, options.since, paths) if options.since else scope.whole(workspace, paths)

@@ -128,6 +128,7 @@ def serve(address: Path, listener: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    os.setsid()  # Not through posix_spawn: conda's Python, for one, is built without that option.
     inherited = socket.socket(fileno=os.dup(0))
     os.dup2(1, 0)
     os.closerange(3, inherited.fileno())

@@ -45,7 +45,8 @@ def project_program(root: Path, name: str, folder: str = "") -> Path | None:
 
 def python_program(root: Path, folder: str = "") -> Path:
     environment = virtual_environment(root, folder)
-    names = ("python",) if environment else ("python3", "python")
+    # On Windows, `python3` is usually an advertisement for the Store.
+    names = ("python",) if environment or sys.platform == "win32" else ("python3", "python")
     return next(filter(None, (project_program(root, name, folder) for name in names)), Path(sys.executable))
 
 

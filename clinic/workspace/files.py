@@ -1,6 +1,7 @@
 """Replacing, locking and stamping files."""
 
 import os
+import shutil
 import stat
 import sys
 import time
@@ -35,9 +36,40 @@ def replace(path: Path, data: bytes, *, durable: bool = False) -> None:
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while an editor, an analyzer or a virus scanner is reading either file."""
+    for _ in range(40 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(0.05)
+    return os.replace(draft, path)
+
+
+def link(path: Path, target: Path, *, folder: bool) -> None:
+    """Windows allows a symbolic link only in Developer Mode, and a junction or a copy always."""
+    try:
+        path.symlink_to(target, folder)
+    except OSError:
+        if sys.platform != "win32" or os.path.lexists(path):
+            raise
+        if target.is_dir():
+            import _winapi
+
+            _winapi.CreateJunction(str(target), str(path))
+        elif target.is_file():
+            shutil.copyfile(target, path)
+
+
+def is_link(path: Path) -> bool:
+    """Or a junction, which npm and pnpm make on Windows."""
+    with suppress(OSError, ValueError):
+        return bool(os.readlink(path))
+    return False
 
 
 @contextmanager

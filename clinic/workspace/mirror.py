@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from clinic.workspace.files import replace, stamp
+from clinic.workspace.files import is_link, link, replace, stamp
 from clinic.workspace.snapshot import Snapshot, differing
 
 RECORD = ".clinic-mirror.json"
@@ -71,7 +71,7 @@ class Mirror:
         """The root itself stays, since a running server may have it as its current folder."""
         self.root.mkdir(parents=True, exist_ok=True)
         for entry in {*self._folder.iterdir(), *self.root.iterdir()} - {self.root}:
-            if entry.is_dir() and not entry.is_symlink():
+            if entry.is_dir() and not is_link(entry):
                 shutil.rmtree(entry)
             else:
                 entry.unlink()
@@ -95,7 +95,7 @@ class Mirror:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 self._link(real, copy, packages=real.name == "node_modules")
         if above := next(filter(Path.is_dir, (folder / "node_modules" for folder in self._real.parents)), None):
-            (self._folder / "node_modules").symlink_to(above, True)
+            link(self._folder / "node_modules", above, folder=True)
 
     def _link(self, real: Path, copy: Path, *, packages: bool) -> None:
         """Workspace packages must resolve into the mirror, so `node_modules` is linked one package at a time."""
@@ -105,13 +105,13 @@ class Mirror:
                 self._link(entry, copy / entry.name, packages=entry.name.startswith("@"))
             return
         target = Path(os.path.realpath(real))
-        if real.is_symlink() and target.is_relative_to(self._real):
+        if is_link(real) and target.is_relative_to(self._real):
             inside = target.relative_to(self._real)
             target = target if "node_modules" in inside.parts else self.root / inside
         elif real.is_file() and real.suffix in (".ts", ".js", ".py"):  # Its relative imports must land here too.
             shutil.copyfile(real, copy)
             return
-        copy.symlink_to(target, real.is_dir())
+        link(copy, target, folder=real.is_dir())
 
 
 def _prune(projects: Path) -> None:

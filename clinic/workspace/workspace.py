@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+import unicodedata
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -145,9 +146,19 @@ class Workspace:
     def relative(self, absolute: str, root: Path) -> str:
         """A path that a tool reported under `root`, as the snapshot names it. One from elsewhere stays absolute."""
         for prefix in (f"{root.as_posix()}/", f"{self.root.as_posix()}/"):
-            if absolute.replace(os.sep, "/").startswith(prefix):
+            if os.path.normcase(absolute).startswith(os.path.normcase(prefix)):  # Tools write both c:/ and C:\.
                 return absolute[len(prefix) :].replace(os.sep, "/")
         return absolute
+
+    def listed(self, path: str) -> str:
+        """A path as the snapshots spell it. macOS also finds a file by another case, or another form of its accents."""
+        if path in self.worktree.files or not os.path.exists(self.root / path):
+            return path
+        depth, wanted = path.count("/") + 1, _folded(path)
+        heads = {"/".join(file.split("/", depth)[:depth]) for file in self.worktree.files}
+        alike = (self.root / head for head in heads if path not in heads and _folded(head) == wanted)
+        same = (file for file in alike if file.samefile(self.root / path))
+        return next((file.relative_to(self.root).as_posix() for file in same), path)
 
     def note_disturbance(self) -> None:
         """Call it when tools have read the disk, before the listing is replaced."""
@@ -160,6 +171,10 @@ class Workspace:
             return any(_changed_at(file) >= margin and blob_id(Path(file).read_bytes()) != id for file, id in code)
         except OSError:
             return True
+
+
+def _folded(path: str) -> str:
+    return path.lower() if path.isascii() else unicodedata.normalize("NFC", path).lower()
 
 
 def _changed_at(file: str) -> int:

@@ -15,6 +15,7 @@ from clinic.errors import ClinicError
 from clinic.languages import SETTINGS
 from clinic.records import Edit, Finding, Kind
 from clinic.source import Source
+from clinic.workspace.files import link
 
 
 def with_safe_fixes(
@@ -59,7 +60,7 @@ def _shadow(job: Job, paths: Sequence[str], root: Path) -> None:
             if entry.is_file() and (entry.name.endswith(SETTINGS) or entry.name == posixpath.basename(job.config)):
                 shutil.copyfile(entry.path, copy)
             else:
-                copy.symlink_to(entry.path, entry.is_dir())
+                link(copy, Path(entry.path), folder=entry.is_dir())
 
 
 def _share(source: Source, fixed: str, findings: list[Finding]) -> dict[Finding, tuple[Edit, ...]]:

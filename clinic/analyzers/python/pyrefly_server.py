@@ -1,5 +1,6 @@
 """pyrefly's language server, kept in step with a folder."""
 
+import os
 import re
 import time
 from collections.abc import Iterable, Sequence
@@ -48,7 +49,7 @@ class PyreflyServer(LanguageServer):
         super()._sync(snapshot, paths)
 
     def _await_reload(self, files: list[Path]) -> None:
-        name = f"v{time.time_ns()}"
+        name = f"v{os.urandom(8).hex()}"
         self._marker.write_text(f"class Marker: ...\n{name} = Marker()\n")
         changes = [{"uri": file.as_uri(), "type": CHANGED} for file in (*files, self._marker)]
         self._server.notify("workspace/didChangeWatchedFiles", {"changes": changes})
