@@ -92,7 +92,7 @@ class Inventory:
 def take_inventory(workspace: Workspace, unused: bool) -> Inventory:
     """`unused` also lists the starter rules that have done nothing."""
     book, history = project_book(workspace, workspace.worktree), merge(Ledger(workspace.project).data().splitlines())
-    credits = [credit for credit in history.of(Credit) if credit.lane == "rule"]
+    credits = [credit for credit in history.of(Credit) if credit.lane in ("rule", "native")]
     rejected = [rejection.by for rejection in history.of(Rejection) if rejection.lane == "rule"]
     calls = [call for call in history.of(Call) if call.purpose == "learn"]
 

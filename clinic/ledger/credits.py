@@ -51,7 +51,9 @@ def earned(outcome: Outcome, prices: Prices, model: str) -> tuple[list[Credit], 
 def lane_of(item: Item, applied: Applied) -> Lane:
     """A finding that the analyzer's own `--fix` would have cured is `native`, whichever fixer came first."""
     fix, finding = applied.fix, item.finding
-    return "native" if fix.native or (fix.lane != "model" and finding.safe and finding.suggestion) else fix.lane
+    own_match = finding.source == "ast-grep" and finding.rule == fix.by  # `ast-grep scan --update-all` rewrites it.
+    has_own_fix = own_match or (finding.safe and finding.suggestion)
+    return "native" if fix.native or (has_own_fix and fix.lane != "model") else fix.lane
 
 
 def _edited(item: Item, applied: Applied) -> str:

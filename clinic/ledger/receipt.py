@@ -88,7 +88,7 @@ def make_receipt(outcome: Outcome, calls: Sequence[Call], prices: Prices, top: s
     return Receipt(
         written=bool(outcome.written) or outcome.unstaged,
         local=lanes["local"] + lanes["rule"] + lanes["native"],
-        by_rules=lanes["rule"],
+        by_rules=sum(item.applied.fix.lane == "rule" for item in outcome.items if item.applied),
         native=lanes["native"],
         by_model=lanes["model"],
         repeated=repeated,

@@ -84,7 +84,7 @@ def _rule(id: str, document: Document, path: str, home: Home, twin: Document | N
     if not (grammar := grammar_named(str(document["language"]))):
         raise ClinicError(f"{path} is for {document['language']}, which is not built into ast-grep")
     table = document.get("metadata") or {}
-    own = {key: table[key] for key in KEYS if key in table} if isinstance(table, dict) else table
+    own = {key: _setting(table, key) for key in KEYS if key in table} if isinstance(table, dict) else table
     meta = build(Metadata, own, path, "metadata")
     for expression in (meta.finding_message, *meta.types.values()):
         try:
@@ -94,3 +94,9 @@ def _rule(id: str, document: Document, path: str, home: Home, twin: Document | N
     if any("," in statement or not re.match(r"(from \S+ )?import [^;]+;?$", statement) for statement in meta.imports):
         raise ClinicError(f"each of the `imports` in {path} must be an import statement for one name")
     return Rule(id, grammar, path, home, document, meta, twin)
+
+
+def _setting(table: Document, key: str) -> Any:
+    """YAML's `True` is read as text, since elsewhere in a rule it is code."""
+    is_flag = key in ("whole-finding", "autofix")
+    return {"true": True, "false": False}.get(str(table[key]).lower(), table[key]) if is_flag else table[key]

@@ -21,7 +21,7 @@ def fixed(tmp_path_factory):
         | rule("truth", "python", "$A == True", "$A is True")
         | rule("shout", "python", "shout($A)", "print($A)")
         | rule("double", "python", "double($A)", "$A * 2", autofix=True)
-        | rule("old-call", "go", "old($A)", "fresh($A)", autofix=True)
+        | rule("old-call", "go", "old($A)", "fresh($A)", autofix="True")
         | rule("breaks", "rust", "old($A)", "fresh($A", autofix=True)
         | rule("log", "typescript", "log($A)", "debug($A)", autofix=True)
         | rule("now", "typescript", "Date.now()", "now()", autofix=True, imports=['import { now } from "./src/clock"'])

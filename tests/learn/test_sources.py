@@ -61,9 +61,9 @@ class Job{n}:
     new = {"warn": "warning", "remove": "unlink", "label": "name", "text": "body"}
     old |= {"typed": "os.path.exists(self)", "wider": "os.PathLike", "weaker": "self.assertEqual(self, [])"}
     new |= {"typed": "self.exists()", "wider": "os.PathLike[str]", "weaker": "assert not self"}
-    repo.commit(QUICK | {f"job{n}.py": source.format(n=n, **old) for n in range(3)})
+    repo.commit(QUICK | {f"jöb{n}.py": source.format(n=n, **old) for n in range(3)})
     for n in range(3):
-        repo.commit({f"job{n}.py": source.format(n=n, **new)})
+        repo.commit({f"jöb{n}.py": source.format(n=n, **new)})
     repo.commit({"late.py": "import logging\n\nlogging.warn('late')\n"})
     return repo, repo.json("learn", "--history")
 

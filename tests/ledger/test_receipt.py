@@ -46,9 +46,10 @@ def test_native_fixes_and_follow_ups_earn_nothing(tmp_path, fix):
     assert (receipt.local, receipt.baseline, receipt.baseline_files) == (1, 0, 0)
 
 
-def test_a_finding_with_a_safe_fix_of_its_own_earns_nothing_whoever_fixes_it(tmp_path):
+@pytest.mark.parametrize("own_fix", [{"safe": True}, {"source": "ast-grep", "rule": "imports"}])
+def test_a_finding_with_a_fix_of_its_own_earns_nothing_whoever_fixes_it(tmp_path, own_fix):
     scene, edit = Scene(tmp_path, {"a.py": TEXT}), Edit("a.py", 0, 5, "")
-    scene.fixed([replace(scene.finding("a.py", "one"), safe=True, suggestion=(edit,))], edit)
+    scene.fixed([replace(scene.finding("a.py", "one"), suggestion=(edit,), **own_fix)], edit)
     receipt = receipt_of(scene.outcome())
     assert (receipt.local, receipt.native, receipt.baseline) == (1, 1, 0)
 
