@@ -64,12 +64,17 @@ def matches(path: str, patterns: tuple[str, ...]) -> bool:
 
 @cache
 def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     choices = []
-    for pattern in (pattern.replace("\\", "/").rstrip("/") for pattern in patterns):
-        parts = re.split(r"(\*\*/|\*\*|\*|\?)", pattern.removeprefix("./").lstrip("/"))
-        choices.append(("" if "/" in pattern else wild["**/"]) + "".join(wild.get(p) or re.escape(p) for p in parts))
-    return re.compile(f"(?:{'|'.join(choices)})(?:/|$)", re.DOTALL)
+    for typed in (pattern.replace("\\", "/") for pattern in patterns):
+        pattern, end = typed.rstrip("/"), "/" if typed.endswith("/") else "(?:/|$)"
+        *folders, name = (pattern if "/" in pattern else f"**/{pattern}").removeprefix("./").lstrip("/").split("/")
+        above = ("(?:.*/)?" if re.fullmatch(r"\*\*+", folder) else f"{_glob(folder)}/" for folder in folders)
+        choices.append("".join(above) + _glob(name) + end)
+    return re.compile("|".join(choices), re.DOTALL)
+
+
+def _glob(name: str) -> str:
+    return "[^/]*".join(re.escape(part).replace(r"\?", "[^/]") for part in re.split(r"\*+", name))
 
 
 def project_settings(root: Path) -> Settings:

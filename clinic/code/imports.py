@@ -11,7 +11,7 @@ from clinic.code.tsconfig import join
 from clinic.languages import PYTHON
 from clinic.source import Source
 
-PYTHON_ORIGIN = re.compile(r"from(?:\s|\\)*+((?:[\w.]|[ \t](?=\.)|(?<=\.)[ \t])++)(?:\s|\\)*+\Z")
+PYTHON_ORIGIN = re.compile(r"\bfrom\b([\w.\s\\]+)\Z")
 PYTHON_NAMES = re.compile(r"(?:[ \t]|\\\n)*+(?:\((?:#.*+|[^)#])*+|(?:\\\n|[^\n;#])*+)")
 LONGEST_ORIGIN = 300
 
@@ -66,7 +66,8 @@ def _python_statements(text: str) -> Iterator[tuple[str, str]]:
         lead = re.split(r"(?<!\\)\n", text[max(at - LONGEST_ORIGIN, 0) : at])[-1]
         if (at >= end or not lead.strip() or "from" in lead) and (names := PYTHON_NAMES.match(text, keyword.end())):
             origin, end = PYTHON_ORIGIN.search(lead), names.end()
-            yield re.sub(r"\s", "", origin[1]) if origin else "", re.sub(r"#.*|\\", "", names[0])
+            listed = ".".join(map(str.strip, re.sub(r"#.*|\\", "", names[0]).split(".")))
+            yield re.sub(r"[\s\\]", "", origin[1]) if origin else "", listed
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -177,10 +178,11 @@ class TsProjects:
         shelves = [above / "node_modules" for above in (self._root / folder, *(self._root / folder).parents)]
         for base in [self._root / folder] if name.startswith((".", "/")) else shelves:
             for file in (base / name, base / f"{name}.json", base / name / NAMES[0]):
-                real = file.resolve()
-                path = real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else real.as_posix()
-                if self._read(path) is not None:
-                    return path
+                with suppress(OSError, ValueError):  # No file can have this name, which tsc will report.
+                    real = file.resolve()
+                    path = (real.relative_to(self._root) if real.is_relative_to(self._root) else real).as_posix()
+                    if self._read(path) is not None:
+                        return path
         return None
 
     def _read(self, path: str) -> str | None:
