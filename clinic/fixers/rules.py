@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from clinic.fixers import navigation
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.languages import language_of
@@ -123,8 +124,7 @@ def is_typed(context: Context, match: Match) -> bool:
 
 def _has_type(context: Context, match: Match, name: str, expression: str) -> bool:
     start, end = match.captures.get(name.lstrip("$"), (0, 0))
-    navigator = context.navigator(match.path)
-    if not (navigator and DOTTED.fullmatch(context.snapshot.text(match.path), start, end)):
+    if not DOTTED.fullmatch(context.snapshot.text(match.path), start, end):
         return False
-    declared = DECLARED.fullmatch(navigator.hover(context.snapshot, match.path, end - 1).strip())
+    declared = DECLARED.fullmatch(navigation.hover(context, match.path, end - 1).strip())
     return bool(declared and re.fullmatch(expression, " ".join(declared[1].split())))

@@ -10,6 +10,7 @@ from enum import IntEnum
 from functools import lru_cache
 from os.path import commonprefix
 
+MOST_SHOWN = 5  # Of the candidates that a doubt lists.
 SHORTEST = 4  # Below this, a name is one letter away from too many others.
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
@@ -111,6 +112,5 @@ def _one_edit(written: str, name: str) -> Gap:
         return Gap.VARIANT
     if word_ends and not longer[at - 1 : at].isalpha():  # A word of one letter, as in `point_x`.
         return Gap.VARIANT
-    return (
-        Gap.SLIP if longer is name and len(name) > len(written) and (doubled or 0 < at < len(written)) else Gap.LETTER
-    )
+    dropped = len(name) > len(written) and (doubled or 0 < at < len(written))
+    return Gap.SLIP if dropped else Gap.LETTER

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 AWAITABLE = r"(?:\w+\.)*(?:Coroutine|CoroutineType|Awaitable|Future|Task)\b"
-TIGHTER = (("attribute", "object"), ("subscript", "value"), ("call", "function"))
+TIGHTER = (("object", "attribute"), ("value", "subscript"), ("function", "call"))
 SCHEDULER = re.compile(r"(task|future|gather|wait|wait_for|as_completed|shield|run\w*)$")
 HIDDEN = frozenset({Kind.TYPE})
 
@@ -19,8 +20,8 @@ HIDDEN = frozenset({Kind.TYPE})
 def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.AWAIT:
         return None
-    node = scopes.node_of(context, finding)
-    function = scopes.enclosing(node, *scopes.FUNCTIONS)
+    node = tree.node_of(context, finding)
+    function = tree.above(node, *scopes.FUNCTIONS)
     if not function or not function.text().startswith("async"):
         return Doubt("The function is not async, and making it so would change its callers.")
     calls = list(dict.fromkeys(_sources(context, finding.path, node, function)))
@@ -32,12 +33,12 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
     edits: list[Edit] = []
     for call in calls:
         start, end = syntax.span(call)
-        wrap = any(scopes.is_field(call, *place) for place in TIGHTER)
+        wrap = any(tree.holder(call, *place) for place in TIGHTER)
         edits += [Edit(finding.path, start, start, "(await " if wrap else "await ")]
         edits += [Edit(finding.path, end, end, ")")] * wrap
     if not edits:
         return None
-    name = scopes.field_text(calls[0], "function") or calls[0].text()
+    name = tree.text(calls[0], "function") or calls[0].text()
     need = "never runs unless it is awaited" if finding.rule == "unused-coroutine" else "is used for its result"
     return Fix((finding,), tuple(edits), "await", f"`{name}` is async, and {need}", uncovers=HIDDEN)
 
@@ -46,7 +47,7 @@ def _sources(context: Context, path: str, node: SgNode, function: SgNode) -> Ite
     """The calls whose coroutines reach the node, directly or through a variable."""
     kind = node.kind()
     if kind == "call" and _gives_awaitable(context, path, node):
-        if scopes.enclosing(node, *scopes.FUNCTIONS, "generator_expression") == function:
+        if tree.above(node, *scopes.FUNCTIONS, "generator_expression") == function:
             yield node
     elif kind == "identifier":
         yield from _assigned_calls(context, path, node, function)
@@ -73,31 +74,31 @@ def _assigned_calls(context: Context, path: str, name: SgNode, function: SgNode)
 
 def _is_held(use: SgNode, function: SgNode) -> bool:
     """Whether it is awaited or scheduled, itself or in a collection."""
-    place, callee = syntax.parent_kind(use), scopes.field_text(scopes.enclosing(use, "call"), "function")
+    place, callee = syntax.parent_kind(use), tree.text(tree.above(use, "call"), "function")
     if place == "await" or (place == "argument_list" and SCHEDULER.search(callee)):
         return True
     stored = place in ("list", "tuple", "set") or (place == "argument_list" and callee.endswith((".append", ".add")))
-    later = (call for call in function.find_all(kind="call") if syntax.span(call)[1] > syntax.span(use)[0])
-    return stored and any(SCHEDULER.search(scopes.field_text(call, "function")) for call in later)
+    later = (call for call in function.find_all(kind="call") if tree.end(call) > tree.start(use))
+    return stored and any(SCHEDULER.search(tree.text(call, "function")) for call in later)
 
 
 def _never_ends(context: Context, path: str, call: SgNode) -> bool:
     """Whether a function of the project's runs a loop that only something outside it can stop."""
-    callee, navigator = call.field("function"), context.navigator(path)
-    places = navigator.definitions(context.snapshot, path, syntax.span(callee)[1] - 1) if callee and navigator else []
+    places = navigation.definitions(context, path, _end_of_callee(call))
     for place in (place for place in places if place.path in context.snapshot.files):
-        name = syntax.node_at(scopes.tree(context, place.path), place.start, place.start + 1)
-        function = scopes.enclosing(name, "function_definition")
+        name = syntax.node_at(tree.root_of(context, place.path), place.start, place.start + 1)
+        function = tree.above(name, "function_definition")
         for loop in function.find_all(kind="while_statement") if function else ():
-            endless = re.fullmatch(r"True|1|.*(?i:running|stop|shutdown).*", scopes.field_text(loop, "condition"))
+            endless = re.fullmatch(r"True|1|.*(?i:running|stop|shutdown).*", tree.text(loop, "condition"))
             if endless and not loop.find(any=[{"kind": "break_statement"}, {"kind": "return_statement"}]):
                 return True
     return False
 
 
+def _end_of_callee(call: SgNode) -> int:
+    return tree.end(call.children()[0]) - 1
+
+
 def _gives_awaitable(context: Context, path: str, call: SgNode) -> bool:
-    callee, navigator = call.field("function"), context.navigator(path)
-    if not callee or not navigator:
-        return False
-    signature = navigator.hover(context.snapshot, path, syntax.span(callee)[1] - 1)
+    signature = navigation.hover(context, path, _end_of_callee(call))
     return bool(re.search(rf"\basync def |\) -> {AWAITABLE}(?:(?!\) -> ).)*$", signature, re.DOTALL))

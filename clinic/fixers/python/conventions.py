@@ -1,5 +1,7 @@
 """What Python programmers take for granted about names and libraries."""
 
+import re
+
 ALIASES = {
     "np": "import numpy as np",
     "npt": "import numpy.typing as npt",
@@ -65,16 +67,4 @@ TYPING_MODULES = ("typing", "typing_extensions", "collections.abc")
 NEW_MODULES = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14, "compression": 14}
 
 # Importing one of these at the top of a file breaks it on some platform.
-PLATFORM_MODULES = (
-    "fcntl",
-    "termios",
-    "tty",
-    "pty",
-    "pwd",
-    "grp",
-    "resource",
-    "curses",
-    "readline",
-    "winreg",
-    "msvcrt",
-)
+PLATFORM_MODULES = re.findall(r"\w+", "fcntl termios tty pty pwd grp resource curses readline winreg msvcrt")

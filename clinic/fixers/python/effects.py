@@ -7,7 +7,7 @@ from functools import lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers.python import scopes
+from clinic.fixers import tree
 from clinic.fixers.python.corpus import is_package, stem
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules
@@ -91,7 +91,7 @@ def _suspects(text: str) -> list[tuple[str, str, str]]:
     found = []
     for node, kind in _run_on_import(syntax.parse(".py", text)):
         name = re.match(r"@?([\w.]*)", node.text())
-        line = (scopes.enclosing(node, "class_definition") or node) if kind == "base" else node
+        line = (tree.above(node, "class_definition") or node) if kind == "base" else node
         found.append((line.text().partition("\n")[0], kind, name[1] if name else ""))
     return found
 
@@ -117,6 +117,6 @@ def _run_on_import(block: SgNode) -> Iterator[tuple[SgNode, str]]:
 def _action(expression: SgNode) -> str | None:
     if expression.kind() not in ("assignment", "augmented_assignment"):
         return None if expression.kind() in ("string", "concatenated_string", "ellipsis") else "statement"
-    if any(REGISTERS.search(scopes.field_text(call, "function")) for call in expression.find_all(kind="call")):
+    if any(REGISTERS.search(tree.text(call, "function")) for call in expression.find_all(kind="call")):
         return "statement"
-    return "store" if re.search(r"[.\[]", scopes.field_text(expression, "left")) else None
+    return "store" if re.search(r"[.\[]", tree.text(expression, "left")) else None

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import tree
+from clinic.fixers.lines import indentation, line_start
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.evidence import Candidate, Place
 from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, scan
-from clinic.fixers.python.placement import add_import, indentation, line_start, spelled
+from clinic.fixers.python.placement import add_import, spelled
 from clinic.records import Edit
+
+POSTPONED = re.compile(r"^from __future__ import .*annotations", re.MULTILINE)
 
 
 def written(modules: Modules, path: str, bound: str, one: Candidate, uses: Sequence[SgNode] = ()) -> list[Import]:
@@ -57,7 +61,7 @@ def import_edits(
     context: Context, path: str, wanted: list[Import], uses: Sequence[SgNode], place: Place
 ) -> list[Edit] | None:
     """At the top of the file where that is safe; else for type checkers only, or inside the functions that need it."""
-    modules, first = modules_for(context, path), min(syntax.span(use)[0] for use in uses)
+    modules, first = modules_for(context, path), min(tree.start(use) for use in uses)
     blocks = [one for one in modules.outline(path).imports if one.is_typing_only and len(one.blocks) == 1]
     blocks = [one for one in blocks if one.statement[1] < first]
     annotations = all(_is_unevaluated(context.snapshot.text(path), use) for use in uses)
@@ -76,11 +80,11 @@ def import_edits(
 
 def _is_unevaluated(text: str, use: SgNode) -> bool:
     """The fields of a class, and what a decorator wraps, may have their annotations read at run time."""
-    annotation = scopes.enclosing(use, "type")
+    annotation = tree.above(use, "type")
     quoted = use.kind() != "identifier"
-    if not annotation or not (quoted or re.search(r"^from __future__ import .*annotations", text, re.MULTILINE)):
+    if not annotation or not (quoted or POSTPONED.search(text)):
         return False
-    owner = scopes.enclosing(use, "function_definition", "class_definition")
+    owner = tree.above(use, "function_definition", "class_definition")
     if not owner or owner.kind() == "class_definition":
         return not owner
     decorators = [node.text() for node in owner.prev_all() if node.kind() == "decorator"]
@@ -97,7 +101,7 @@ def _inside(context: Context, path: str, function: SgNode, wanted: list[Import])
     statements = [node for node in body.children() if node.kind() != "comment"] if body else []
     if len(statements) > 1 and [child.kind() for child in statements[0].children()] == ["string"]:
         del statements[0]
-    start = syntax.span(statements[0])[0]
+    start = tree.start(statements[0])
     at, indent = line_start(text, start), indentation(text, start)
     lines = "".join(f"{indent}{one}\n" for one in wanted) + "\n" * (statements[0].kind() not in scopes.IMPORTS)
     return Edit(path, at, at, lines) if at + len(indent) == start else None
@@ -120,7 +124,7 @@ def _new_block(context: Context, path: str, wanted: list[Import], before: int) -
 def ensure_import(context: Context, path: str, statement: str, offset: int) -> list[Edit] | None:
     """Make an import's one name good at an offset. None where the name means something else there, or cannot be had."""
     modules, [wanted] = modules_for(context, path), scan(statement).imports
-    use, key = syntax.node_at(scopes.tree(context, path), offset, offset), modules.resolve(path, wanted.module)
+    use, key = syntax.node_at(tree.root_of(context, path), offset, offset), modules.resolve(path, wanted.module)
     if bound := scopes.bindings(wanted.bound, use):
         present = [one for one in modules.outline(path).imports if one.bound == wanted.bound]
         same = [one for one in present if (modules.resolve(path, one.module), one.name) == (key, wanted.name)]

@@ -20,7 +20,6 @@ from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 REQUIRED = re.compile(r"""^\s*(?:requires-python|python_requires|python) *= *["']?[>=~^ ]*3\.(\d+)""", re.MULTILINE)
-STAR = re.compile(r"import\s*\*")
 ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|tests\.py$|conftest\.py$)")
 
@@ -44,8 +43,8 @@ def _modules(context: Context, folder: str) -> "Modules":
     return Modules(context, folder)
 
 
-def _libraries(_: Workspace) -> dict[tuple[Path, ...], Library]:
-    return {}
+def _library(_: Workspace, sites: tuple[Path, ...]) -> Library:
+    return Library(sites)
 
 
 def _oldest_python(snapshot: Snapshot, folder: str) -> int | None:
@@ -60,7 +59,7 @@ class Modules:
     def __init__(self, context: Context, folder: str) -> None:
         roots = import_roots(context.workspace, context.snapshot, folder)
         self.snapshot, self.files, self.corpus = context.snapshot, context.snapshot.files, corpus_of(context)
-        self.library = context.workspace.once(_libraries).setdefault(roots.outside, Library(roots.outside))
+        self.library = context.workspace.once(_library, roots.outside)
         self.oldest = _oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._keys: dict[tuple[str, str], str] = {}
@@ -155,7 +154,7 @@ class Modules:
     def _member(self, key: str, name: str, seen: frozenset[tuple[str, str]]) -> Target | None:
         if not (source := self.source(key)):
             return Target(key, name, "unknown")
-        own = outline(source) if name in source.text or STAR.search(source.text) else Outline()
+        own = outline(source) if name in source.text or "import *" in source.text else Outline()
         if (key, name) not in seen:
             if name in own.definitions:
                 return Target(key, name, own.definitions[name].shape)

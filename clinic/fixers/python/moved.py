@@ -4,7 +4,8 @@ import re
 import sys
 
 from clinic.code import syntax
-from clinic.fixers import spelling
+from clinic.fixers import navigation, spelling, tree
+from clinic.fixers.lines import indentation
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.corpus import stem
@@ -13,7 +14,7 @@ from clinic.fixers.python.imports import makes_cycle
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import TEST, Modules, modules_for
 from clinic.fixers.python.outline import Import
-from clinic.fixers.python.placement import indentation, relative, spelled
+from clinic.fixers.python.placement import relative, spelled
 from clinic.fixers.python.removal import without_items
 from clinic.fixers.python.sources import Search
 from clinic.fixers.python.typos import is_coined, unsure
@@ -125,7 +126,7 @@ def _repointed(context: Context, path: str, old: Import, new: str) -> tuple[Edit
     start = text.index(old.module, old.statement[0] + len("from")) if old.name else old.span[0]
     edits = [Edit(path, start, start + len(old.module), new)]
     if not old.name and not old.alias:
-        for use in (use for use in scopes.mentions(old.bound, scopes.tree(context, path)) if not use.binder):
+        for use in (use for use in scopes.mentions(old.bound, tree.root_of(context, path)) if not use.binder):
             if re.compile(rf"{re.escape(old.module)}\b").match(text, use.start):
                 edits.append(Edit(path, use.start, use.start + len(old.module), new))
     return tuple(edits)
@@ -134,19 +135,18 @@ def _repointed(context: Context, path: str, old: Import, new: str) -> tuple[Edit
 def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.EXPORT:
         return None
-    modules, path, tree = modules_for(context, finding.path), finding.path, scopes.tree(context, finding.path)
+    modules, path, root = modules_for(context, finding.path), finding.path, tree.root_of(context, finding.path)
     one = next((one for one in modules.outline(path).imports if one.span[0] <= finding.start < one.span[1]), None)
     if not one or not one.name or one.is_tried:
         return None
-    key, mentions = modules.resolve(path, one.module), scopes.mentions(one.bound, tree)
+    key, mentions = modules.resolve(path, one.module), scopes.mentions(one.bound, root)
     uses = [mention.node for mention in mentions if not mention.binder]
     search = Search(modules, path, one.name, uses)
     homes = [c for c in search.candidates if c.name and _is_related(modules, path, key, c.module)]
     source = modules.source(key)
     offered = re.findall(r"\w+", source.text) if source else []
-    hidden = key not in modules.files and (not source or "import *" in source.text)
-    if hidden and (navigator := context.navigator(path)):
-        offered = [symbol.name for symbol in navigator.completions(context.snapshot, path, one.span[0])]
+    if key not in modules.files and (not source or "import *" in source.text):
+        offered = navigation.completions(context, path, one.span[0])
     nears = spelling.ranked(one.name, offered)
     nears = [near for near in nears if modules.member(key, near.name)]
     meant = spelling.sole(nears, Gap.STYLE)
@@ -158,7 +158,7 @@ def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     if homes:
         shown = (f"from {spelled(modules, path, home.module)} import {one.name}" for home in homes)
         return Doubt("The name may have moved.", (*shown, *(near.name for near in nears[:2])))
-    taken = meant and not one.alias and any(mention.binder for mention in scopes.mentions(meant, tree))
+    taken = meant and not one.alias and any(mention.binder for mention in scopes.mentions(meant, root))
     rebound = sum(bool(mention.binder) for mention in mentions) > 1
     if context.in_progress or not meant or taken or rebound or not is_coined(modules, one.name, imports=False):
         return unsure(one.name, nears)

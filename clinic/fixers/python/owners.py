@@ -17,7 +17,7 @@ def vocabulary(modules: Modules, path: str, message: str) -> set[str] | None:
     if len(named := OWNER.findall(message)) != 1:
         return None
     [(name, module)] = named
-    owners = [Target(modules.resolve(path, module), None, "module") if module else _lookup(modules, path, name)]
+    owners = [Target(modules.resolve(path, module), None, "module") if module else _meant(modules, path, name)]
     texts = set()
     for owner in owners:
         if not owner or owner.shape == "unknown" or not (source := modules.source(owner.module)):
@@ -27,11 +27,25 @@ def vocabulary(modules: Modules, path: str, message: str) -> set[str] | None:
         if definition and (header := BASES.match(source.text, definition.start)):
             bases = re.findall(r"[\w.]+", re.sub(r"#.*|\w+ *=|\[[^][]*\]", "", header[1] or ""))
             owners += (new for base in bases if (new := _lookup(modules, owner.module, base)) not in owners)
-        elif (owner.shape == "module" and "import *" in source.text) or (owner.shape == "variable" and not is_standard(owner.module)):
+        elif _is_opaque(owner, source.text):
             return None
     if "keyword" in message and any("Unpack[" in text for text in texts):  # Its keys may be written elsewhere.
         return None
     return {*dir(type), *(word for text in texts for word in re.findall(r"\w+", text))}
+
+
+def _is_opaque(owner: Target, text: str) -> bool:
+    """A module that takes in another's names, an alias, or a class that is made at run time."""
+    if owner.shape == "module":
+        return "import *" in text
+    return owner.shape == "variable" and not is_standard(owner.module)
+
+
+def _meant(modules: Modules, path: str, name: str) -> Target | None:
+    """A message gives a bare name, which the file itself or a module that it imports may have."""
+    keys = dict.fromkeys(modules.resolve(path, one.module) for one in modules.outline(path).imports)
+    found = (_lookup(modules, key, name) for key in (path, *keys))
+    return next((one for one in found if one and one.shape != "unknown"), None)
 
 
 def _lookup(modules: Modules, key: str, dotted: str) -> Target | None:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.code import syntax
+from clinic.fixers.lines import indentation, line_end, line_start
 from clinic.fixers.protocol import Context
 from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.library import is_standard
@@ -88,20 +89,6 @@ def exclusive(text: str, edits: Sequence[Edit]) -> tuple[Edit, ...]:
     return (Edit(first.path, first.start, first.end + 1, first.text + text[first.end]),)
 
 
-def indentation(text: str, offset: int) -> str:
-    line = text[line_start(text, offset) : offset]
-    return line[: len(line) - len(line.lstrip())]
-
-
-def line_start(text: str, offset: int) -> int:
-    return text.rfind("\n", 0, offset) + 1
-
-
-def line_end(text: str, offset: int) -> int:
-    end = text.find("\n", offset)
-    return len(text) if end < 0 else end
-
-
 def _line_length(context: Context, path: str) -> int:
     config = ruff_config(context.snapshot, path) or next(context.snapshot.above(path, "pyproject.toml"), None)
     found = config and re.search(r"^line-length *= *(\d+)", context.snapshot.text(config), re.MULTILINE)
@@ -118,9 +105,8 @@ def _statement(names: Sequence[Import], indent: str, width: int) -> str:
     if len(indent + line) <= width or not names[0].name:
         return line
     step = "\t" if "\t" in indent else "    "
-    return (
-        f"from {names[0].module} import (\n{''.join(f'{indent}{step}{one.item},{chr(10)}' for one in names)}{indent})"
-    )
+    items = "".join(f"{indent}{step}{one.item},\n" for one in names)
+    return f"from {names[0].module} import (\n{items}{indent})"
 
 
 def _merge(path: str, text: str, names: list[Import], wanted: Sequence[Import], width: int) -> Edit | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.records import Edit, Finding, Fix, Kind
@@ -22,7 +23,7 @@ class Receiver:
 def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode]) -> Receiver | None:
     text, found = context.snapshot.text(path), []
     for use in uses:
-        if not scopes.enclosing(use, "class_definition"):
+        if not tree.above(use, "class_definition"):
             return None
         for owner in ("self", "cls"):
             bound = scopes.bindings(owner, use) if use.kind() == "identifier" else []
@@ -30,9 +31,9 @@ def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode])
                 break
         else:
             return None
-        method, holder = bound[0].scope, scopes.enclosing(bound[0].scope, "class_definition")
+        method, holder = bound[0].scope, tree.above(bound[0].scope, "class_definition")
         # A method that calls its own name wraps a function of that name more often than it recurses.
-        if not holder or scopes.field_text(method, "name") == name or _meets(use, f"{owner}.{name}"):
+        if not holder or tree.text(method, "name") == name or _meets(use, f"{owner}.{name}"):
             return None
         if not _has_member(context, path, holder, owner, use):
             return None
@@ -41,7 +42,7 @@ def receiver_for(context: Context, path: str, name: str, uses: Sequence[SgNode])
     if any(other != owner for other, _, _ in found):
         return None
     sure = not _may_be_local(text, owner, name, uses, [method for _, _, method in found])
-    return Receiver(owner, f"{scopes.field_text(holder, 'name')} has a member `{name}`, and nothing else does", sure)
+    return Receiver(owner, f"{tree.text(holder, 'name')} has a member `{name}`, and nothing else does", sure)
 
 
 def _meets(use: SgNode, member: str) -> bool:
@@ -49,27 +50,26 @@ def _meets(use: SgNode, member: str) -> bool:
     place = syntax.parent_kind(use)
     if place == "comparison_operator" and any(side.text() == member for side in syntax.parts(use.parent())):
         return True
-    callee = scopes.field_text(scopes.enclosing(use, "call"), "function")
+    callee = tree.text(tree.above(use, "call"), "function")
     given = place == "argument_list" and callee.rpartition(".")[0] == member
-    return given or scopes.field_text(scopes.enclosing(use, "assignment"), "left") == member
+    return given or tree.text(tree.above(use, "assignment"), "left") == member
 
 
 def _has_member(context: Context, path: str, holder: SgNode, owner: str, use: SgNode) -> bool:
-    snapshot, name = context.snapshot, use.text()
+    name = use.text()
     if any(one.binder not in (None, "import") and one.scope == holder for one in scopes.mentions(name, use)):
         return True
     if re.search(rf"\b{owner}\.{name}\b", holder.text()):
         return True
-    if not holder.field("superclasses") or not (navigator := context.navigator(path)):
+    if not holder.field("superclasses"):
         return False
-    start = syntax.span(use)[0]
-    probe = snapshot.apply([Edit(path, start, start, f"{owner}.")])
-    return any(symbol.name == name for symbol in navigator.completions(probe, path, start + len(owner) + 1))
+    probe = tree.insert(path, tree.start(use), f"{owner}.")
+    return name in navigation.completions(navigation.after(context, probe), path, probe.start + len(probe.text))
 
 
 def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], methods: list[SgNode]) -> bool:
     for use, method in zip(uses, methods, strict=True):
-        before = text[syntax.span(method)[0] : syntax.span(use)[0]]
+        before = text[tree.start(method) : tree.start(use)]
         store = rf"\b{owner}\.{name}\b *(:[^=\n]+)?=[^=]"
         if re.search(store, method.text()) and not re.search(store, before) and "__init__" in before[:20]:
             return True
@@ -83,8 +83,7 @@ def _may_be_local(text: str, owner: str, name: str, uses: Sequence[SgNode], meth
         return False  # The method reads the member directly, so it keeps no copy.
     assigned = [one for one in scopes.mentions(name, uses[0]) if one.binder and not one.is_parameter]
     return len(uses) > 1 or any(
-        one.scope.kind() == "function_definition" and scopes.field_text(one.scope, "name") != "__init__"
-        for one in assigned
+        one.scope.kind() == "function_definition" and tree.text(one.scope, "name") != "__init__" for one in assigned
     )
 
 
@@ -96,20 +95,19 @@ def unsaved_member(context: Context, finding: Finding) -> Fix | None:
     name = text[finding.start : finding.end].removeprefix("self.")
     if not (name.isidentifier() and re.search(rf"{name}(?<![\w.]{name}) *(:.*)?=", text)):
         return None
-    holder = scopes.enclosing(scopes.node_of(context, finding), "class_definition")
+    holder = tree.above(tree.node_of(context, finding), "class_definition")
     missing = [
         other
         for other in context.findings[finding.path]
         if other.kind is Kind.MEMBER and text[other.start : other.end] == f"self.{name}"
-        if scopes.holds(holder, scopes.node_of(context, other))
+        if tree.holds(holder, tree.node_of(context, other))
     ]
     if not (holder and missing):
         return None
     own = [
         one
         for one in scopes.mentions(name, holder)
-        if scopes.field_text(one.scope, "name") == "__init__"
-        and scopes.enclosing(one.scope, "class_definition") == holder
+        if tree.text(one.scope, "name") == "__init__" and tree.above(one.scope, "class_definition") == holder
     ]
     if not own or any(one.binder != "assignment" for one in own) or scopes.reads(own[0]):
         return None

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import tree
+from clinic.fixers.lines import line_end, line_start
 from clinic.fixers.protocol import Context
-from clinic.fixers.python import scopes
 from clinic.fixers.python.outline import Import, outline
-from clinic.fixers.python.placement import line_end, line_start
 from clinic.records import Doubt, Edit, Finding, Kind
 
 
@@ -50,7 +50,7 @@ def without_items(context: Context, path: str, going: Sequence[Import]) -> tuple
     text, statement = source.text, going[0].statement
     names = [one for one in outline(source).imports if one.statement == statement]
     if len(going) == len(names):
-        return (without_statement(path, text, syntax.node_at(scopes.tree(context, path), *statement)),)
+        return (without_statement(path, text, syntax.node_at(tree.root_of(context, path), *statement)),)
     edits, last_kept = [], max(n for n, one in enumerate(names) if one not in going)
     for n, one in ((n, one) for n, one in enumerate(names) if one in going):
         first, last = line_start(text, one.span[0]), line_end(text, one.span[1])

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers.protocol import Context
+from clinic.fixers import tree
 from clinic.fixers.python.outline import outline
-from clinic.records import Edit, Finding
+from clinic.records import Edit
 from clinic.source import Source, splice
 
 FUNCTIONS = ("function_definition", "lambda")
@@ -45,7 +45,7 @@ class Mention:
     @cached_property
     def scope(self) -> SgNode:
         node, walrus = self.node, self.binder == "named_expression"
-        if self.is_parameter and (function := enclosing(node, *FUNCTIONS)):
+        if self.is_parameter and (function := tree.above(node, *FUNCTIONS)):
             return function
         scopes = [one for one in scopes_of(node) if not (walrus and one.kind() in COMPREHENSIONS)]
         inner = self.binder and len(scopes) > 1
@@ -53,11 +53,7 @@ class Mention:
 
     @property
     def start(self) -> int:
-        return syntax.span(self.node)[0]
-
-
-def tree(context: Context, path: str) -> SgNode:
-    return syntax.parse(path, context.snapshot.text(path))
+        return tree.start(self.node)
 
 
 def excerpt(source: Source, names: Collection[str]) -> SgNode:
@@ -76,36 +72,12 @@ def excerpt(source: Source, names: Collection[str]) -> SgNode:
     return syntax.parse(source.path, text) if root.find(kind="ERROR") else root
 
 
-def node_of(context: Context, finding: Finding) -> SgNode:
-    return syntax.node_at(tree(context, finding.path), finding.start, finding.end)
-
-
-def enclosing(node: SgNode, *kinds: str) -> SgNode | None:
-    return next((outer for outer in node.ancestors() if outer.kind() in kinds), None)
-
-
-def is_field(node: SgNode, kind: str, field: str) -> bool:
-    parent = node.parent()
-    return parent is not None and parent.kind() == kind and parent.field(field) == node
-
-
-def field_text(node: SgNode | None, field: str) -> str:
-    return inner.text() if node and (inner := node.field(field)) else ""
-
-
-def holds(outer: SgNode | None, node: SgNode) -> bool:
-    if not outer:
-        return False
-    (first, last), (start, end) = syntax.span(outer), syntax.span(node)
-    return first <= start and end <= last
-
-
 def scopes_of(node: SgNode) -> Iterator[SgNode]:
     """Those whose names the node can see, innermost first. A class's are hidden from the scopes inside it."""
     innermost = True
     for outer in node.ancestors():
         kind = outer.kind()
-        inside = kind in (*FUNCTIONS, "class_definition") and holds(outer.field("body"), node)
+        inside = kind in (*FUNCTIONS, "class_definition") and tree.holds(outer.field("body"), node)
         if inside or kind in COMPREHENSIONS or not outer.parent():
             if innermost or kind != "class_definition":
                 yield outer
@@ -114,14 +86,14 @@ def scopes_of(node: SgNode) -> Iterator[SgNode]:
 
 def mentions(name: str, at: SgNode) -> list[Mention]:
     """Those in the whole tree that holds a node."""
-    return _mentions(at.get_root().root(), name)
+    return _mentions(tree.root(at), name)
 
 
 @lru_cache(maxsize=1024)
 def _mentions(within: SgNode, name: str) -> list[Mention]:
     found = []
     for node in within.find_all(kind="identifier", regex=f"^{re.escape(name)}$"):
-        if is_field(node, "attribute", "attribute") or is_field(node, "keyword_argument", "name"):
+        if tree.holder(node, "attribute", "attribute") or tree.holder(node, "name", "keyword_argument"):
             continue
         if (binder := _binder(node)) != "":
             found.append(Mention(node, binder))
@@ -130,15 +102,17 @@ def _mentions(within: SgNode, name: str) -> list[Mention]:
 
 def _binder(node: SgNode) -> str | None:
     """Empty for a word of an import statement that binds nothing."""
-    if statement := enclosing(node, *IMPORTS):
+    if statement := tree.above(node, *IMPORTS):
         items = (item.field("alias") or item.child(0) for item in statement.field_children("name"))
         return "import" if node in items else ""
-    if (parent := node.parent()) and is_field(parent, "type_alias_statement", "left"):
+    if (parent := node.parent()) and tree.holder(parent, "left", "type_alias_statement"):
         return "assignment"
     while (parent := node.parent()) and parent.kind() in (*GROUPS, *GROUPS_AFTER_AS, "dotted_name"):
         node = parent
-    kind = parent.kind() if parent else ""
-    return kind if kind in BINDERS or (kind in BINDING_FIELDS and is_field(node, kind, BINDING_FIELDS[kind])) else None
+    kind = syntax.parent_kind(node)
+    return (
+        kind if kind in BINDERS or (kind in BINDING_FIELDS and tree.holder(node, BINDING_FIELDS[kind], kind)) else None
+    )
 
 
 def bindings(name: str, at: SgNode) -> list[Mention]:
@@ -167,11 +141,10 @@ def attribute_path(node: SgNode, name: str) -> list[str]:
         found = re.search(rf"\b{name}\.([\w.]+)", node.text())
         return found[1].split(".") if found else []
     names = []
-    while is_field(node, "attribute", "object") and (parent := node.parent()):
-        names.append(field_text(node := parent, "attribute"))
+    while parent := tree.holder(node, "object", "attribute"):
+        names.append(tree.text(node := parent, "attribute"))
     return names
 
 
 def is_called(node: SgNode) -> bool:
-    parent = node.parent()
-    return is_field(node, "call", "function") or (parent is not None and parent.kind() == "decorator")
+    return bool(tree.holder(node, "function", "call")) or syntax.parent_kind(node) == "decorator"

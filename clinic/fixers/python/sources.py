@@ -179,11 +179,8 @@ class Search:
         for one in usual:
             top = one.module.partition(".")[0]
             available = is_standard(top) or (top in self._dependencies and library.source(one.module))
-            if (
-                available
-                and (target := self._modules.target(self._path, one))
-                and target.module not in self._modules.files
-            ):
+            target = self._modules.target(self._path, one) if available else None
+            if target and target.module not in self._modules.files:
                 yield Candidate(one.module, one.name, target, Evidence.CONVENTION)
 
     def _neighbours(self) -> Iterator[Candidate]:
@@ -202,11 +199,9 @@ class Search:
             if not source or not (name in source.text or "import *" in source.text):
                 continue
             own, target = outline(source), modules.member(key, name)
-            if (
-                not target
-                or target.shape == "unknown"
-                or (own.listed and name not in own.listed and target.module != key)
-            ):
+            if not target or target.shape == "unknown":
+                continue
+            if own.listed and name not in own.listed and target.module != key:
                 continue
             inner = target.module.lstrip("_").startswith(key) or target.module.rpartition(".")[2][0] == "_"
             if inner or name in own.listed:

@@ -3,15 +3,13 @@
 import keyword
 import re
 
-from clinic.fixers import spelling
+from clinic.fixers import navigation, spelling, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.python import scopes
 from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.owners import vocabulary
-from clinic.fixers.spelling import Gap
+from clinic.fixers.spelling import MOST_SHOWN, Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
-MOST_SHOWN = 5
 LONG_WORD = 5
 
 
@@ -42,19 +40,19 @@ def member(context: Context, finding: Finding) -> Fix | Doubt | None:
     start = finding.end - len(name)
     if not is_coined(modules_for(context, finding.path), name):
         return unsure(name, spelling.ranked(name, re.findall(r"Did you mean `(\w+)`", finding.message)))
-    nears = spelling.ranked(name, _offered(context, finding, name))
+    nears = spelling.ranked(name, _offered(context, finding, start, name))
     return respelt(context, finding, start, name, nears, "member-spelling")
 
 
 def keyword_argument(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.kind is not Kind.KEYWORD:
         return None
-    node = scopes.node_of(context, finding)
-    arguments = scopes.enclosing(node, "argument_list")
-    if not arguments or not scopes.is_field(node, "keyword_argument", "name"):
+    node = tree.node_of(context, finding)
+    arguments = tree.above(node, "argument_list")
+    if not arguments or not tree.holder(node, "name", "keyword_argument"):
         return None
-    passed = {scopes.field_text(argument, "name") for argument in arguments.children()}
-    offered = {name[:-1] for name in _offered(context, finding, node.text()) if name.endswith("=")}
+    passed = {tree.text(argument, "name") for argument in arguments.children()}
+    offered = {name[:-1] for name in _offered(context, finding, finding.start, node.text()) if name.endswith("=")}
     nears = spelling.ranked(node.text(), offered - passed)
     return respelt(context, finding, finding.start, node.text(), nears, "argument-spelling")
 
@@ -85,11 +83,9 @@ def unsure(name: str, nears: list[spelling.Near]) -> Doubt | None:
     return Doubt(f"`{name}` may be a typo, or something that is still to be written.", names) if names else None
 
 
-def _offered(context: Context, finding: Finding, name: str) -> list[str]:
+def _offered(context: Context, finding: Finding, start: int, name: str) -> list[str]:
     """What could stand in place of the name that a finding is about, unless none of it can resemble the name."""
-    path, navigator = finding.path, context.navigator(finding.path)
-    words = vocabulary(modules_for(context, path), path, finding.message)
-    if not navigator or (words is not None and not spelling.ranked(name, words)):
+    words = vocabulary(modules_for(context, finding.path), finding.path, finding.message)
+    if words is not None and not spelling.ranked(name, words):
         return []
-    start = finding.start if finding.kind is Kind.KEYWORD else finding.end - len(name)
-    return [symbol.name for symbol in navigator.completions(context.snapshot, path, start)]
+    return navigation.completions(context, finding.path, start)

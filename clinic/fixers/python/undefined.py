@@ -2,13 +2,13 @@
 
 import builtins
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers import spelling
+from clinic.fixers import spelling, tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context, Fixer
 from clinic.fixers.python import scopes
@@ -19,22 +19,20 @@ from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import modules_for
 from clinic.fixers.python.outline import Import
 from clinic.fixers.python.placement import exclusive
+from clinic.fixers.python.prefixes import Prefixes
 from clinic.fixers.python.receiver import receiver_for
 from clinic.fixers.python.sources import Search
 from clinic.fixers.python.typos import is_coined, is_slip
-from clinic.fixers.spelling import Gap
+from clinic.fixers.spelling import MOST_SHOWN, Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
 HIDDEN = frozenset({Kind.TYPE})
-MOST_SHOWN = 5
 MAKES_NAMES = re.compile(r"(?:globals|vars)\(\)(?:\[.*\] *=[^=]|\.update\()|setattr\(sys\.modules")
-# Modules have these, but they are as likely to be functions that are still to be written.
-EVERYDAY = re.compile(r"remove|rename|replace|move|kill|link|read|write|close|run|call|log|wait|send|get|put|delete")
 
 
 def fixer(name: str) -> Fixer:
-    """The share of the one decision that goes by this fixer's name."""
+    """Four fixers share one decision. Each passes on only its own kind of repair, so that `disable` can name it."""
 
     def answer(context: Context, finding: Finding) -> Fix | Doubt | None:
         if not _is_undefined(finding) or not _name(context, finding).isidentifier():
@@ -65,8 +63,8 @@ def _excerpt(context: Context, path: str) -> SgNode:
 
 
 @lru_cache(maxsize=8)
-def _words(tree: SgNode) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", " ".join(set(tree.text().split()))))
+def _words(root: SgNode) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(set(root.text().split()))))
 
 
 def _case(context: Context, finding: Finding) -> "Case":
@@ -90,10 +88,11 @@ class Case:
         self._text, self._modules = context.snapshot.text(finding.path), modules_for(context, finding.path)
         self._all = [f for f in context.findings[finding.path] if _is_undefined(f) and f.source == finding.source]
         self.findings = [f for f in self._all if _name(context, f) == name] or [finding]
-        self._tree = _excerpt(context, finding.path)
-        self.uses = [syntax.node_at(self._tree, f.start, f.end) for f in self.findings]
-        self._bound = [one for one in scopes.mentions(name, self._tree) if one.binder]
+        self._root = _excerpt(context, finding.path)
+        self.uses = [syntax.node_at(self._root, f.start, f.end) for f in self.findings]
+        self._bound = [one for one in scopes.mentions(name, self._root) if one.binder]
         self._search = Search(self._modules, finding.path, name, self.uses)
+        self._prefixes = Prefixes(self._modules, finding.path, name, self.uses, self._search)
 
     @cached_property
     def answer(self) -> Fix | Doubt | None:
@@ -110,19 +109,16 @@ class Case:
         rivals = receiver is not None or typo is not None
         found = search.likely if rivals else search.candidates
         imports = [one for one in found if self._is_importable(one)]
-        options: list[Callable[[], Candidate | Fix | None]] = []
-        if imports or (not rivals and self._prefixes):
-            options.append(lambda: self._prefixed() or self._unrivalled(imports))
-        if receiver:
-            options.append(
-                lambda: self._qualified(receiver.owner, "receiver", receiver.reason) if receiver.sure else None
-            )
-        if typo:
-            options.append(lambda: self._replaced(typo[0], "name-spelling", typo[1]))
-        if len(options) == 1 and (chosen := options[0]()):
-            return chosen
+        outside = bool(imports or (not rivals and self._prefixes.possible))
+        if sum(map(bool, (outside, receiver, typo))) == 1:
+            if typo:
+                return self._replaced(typo[0], "name-spelling", typo[1])
+            if receiver and receiver.sure:
+                return self._qualified(receiver.owner, "receiver", receiver.reason)
+            if outside and (chosen := self._prefixed() or self._unrivalled(imports)):
+                return chosen
         shown = [str(self._written(one)[0]) for one in found]
-        shown += [f"{owner}.{name}" for owner in (*([receiver.owner] if receiver else ()), *self._prefixes)]
+        shown += [f"{owner}.{name}" for owner in (*([receiver.owner] if receiver else ()), *self._prefixes.possible)]
         shown += [near.name for near in self._nears]
         if not shown:
             return None
@@ -143,7 +139,7 @@ class Case:
         stars = (one for one in modules.outline(path).imports if one.name == "*")
         if any(not modules.source(modules.resolve(path, one.module)) for one in stars):
             yield f"`{name}` may come from a star import that could not be read."
-        tries = filter(None, (scopes.enclosing(use, "try_statement") for use in self.uses))
+        tries = filter(None, (tree.above(use, "try_statement") for use in self.uses))
         if any(re.search(r"except\b[^:]*NameError", statement.text()) for statement in tries):
             yield f"The code expects that `{name}` may be undefined."
 
@@ -156,7 +152,7 @@ class Case:
             return winner
         for near in (near for near in self._nears if _style(near.name) == _style(self._name)):
             for bound in scopes.bindings(near.name, self.uses[0])[:1]:
-                holder = scopes.holds(bound.node.parent(), self.uses[0])
+                holder = tree.holds(bound.node.parent(), self.uses[0])
                 local = bound.scope.kind() == "function_definition" and not holder
                 idle = (local or bound.binder == "import") and not scopes.is_read(self._text, bound)
                 if idle or (local and winner.evidence is Evidence.DEFINITION):
@@ -208,49 +204,23 @@ class Case:
         findings = tuple(f for case in cases for f in case.findings)
         return Fix(findings, exclusive(self._text, edits), "import", one.reason, uncovers=hidden)
 
-    @cached_property
-    def _prefixes(self) -> dict[str, Import]:
-        """The modules, imported whole, through which the file can already reach the name."""
-        modules, path, found = self._modules, self._path, {}
-        for one in (one for one in modules.outline(path).imports if not one.blocks):
-            whole = one.name is None or one.name.islower()
-            key = modules.submodule(path, one) if one.name else modules.resolve(path, one.module)
-            if whole and key and self._search.is_export(key):
-                found[one.bound if one.name or one.alias else one.module] = one
-        return found
-
     def _prefixed(self) -> Fix | None:
-        if self._search.likely and f".{self._name}" not in self._text:
-            return None  # Only the file's own habit outweighs a likely import.
-        if len(self._prefixes) != 1 or self._bound or any(f.kind is not Kind.NAME for f in self.findings):
+        if self._bound or any(f.kind is not Kind.NAME for f in self.findings) or not (found := self._prefixes.chosen()):
             return None
-        [(prefix, one)], winner = self._prefixes.items(), self._search.winner
-        key = self._modules.submodule(self._path, one) or self._modules.resolve(self._path, one.module)
-        if any(other.target != self._modules.member(key, self._name) for other in self._search.likely):
-            return None
-        habit = len(re.findall(rf"(?<![\w.]){re.escape(prefix)}\.{self._name}\b", self._text))
-        if any(b.binder != "import" for use in self.uses for b in scopes.bindings(one.bound, use)):
-            return None
-        if habit > len(self.uses):
-            return self._qualified(prefix, "module-prefix", f"the file writes `{prefix}.{self._name}` elsewhere")
-        if self._search.likely or not all(map(scopes.is_called, self.uses)) or (winner and not winner.name):
-            return None
-        if not habit and EVERYDAY.fullmatch(self._name):
-            return None
-        return self._qualified(prefix, "module-prefix", f"{prefix} is imported here and has it")
+        return self._qualified(found[0], "module-prefix", found[1])
 
     @cached_property
     def _nears(self) -> list[spelling.Near]:
         undefined = {_name(self._context, finding) for finding in self._all}
-        nears = spelling.ranked(self._name, (_words(self._tree) - undefined) | BUILTINS)
+        nears = spelling.ranked(self._name, (_words(self._root) - undefined) | BUILTINS)
         return [near for near in nears if near.name in BUILTINS or self._is_visible(near.name)]
 
     def _is_visible(self, name: str) -> bool:
         """Bound before each use, and not by the very statement that holds it."""
         for use, finding in zip(self.uses, self.findings, strict=True):
-            scope, statement = next(scopes.scopes_of(use)), scopes.enclosing(use, "assignment")
+            scope, statement = next(scopes.scopes_of(use)), tree.above(use, "assignment")
             bound = scopes.bindings(name, use)
-            earlier = (one for one in bound if one.start < finding.start and not scopes.holds(statement, one.node))
+            earlier = (one for one in bound if one.start < finding.start and not tree.holds(statement, one.node))
             if not bound or (
                 bound[0].scope == scope and scope.kind() not in scopes.COMPREHENSIONS and not any(earlier)
             ):

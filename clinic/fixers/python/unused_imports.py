@@ -4,22 +4,21 @@ import re
 from collections.abc import Iterator
 
 from clinic.code import syntax
+from clinic.fixers import tree
+from clinic.fixers.lines import line_end
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.fixers.python.corpus import is_package, stem
+from clinic.fixers.python.corpus import is_package
+from clinic.fixers.python.dependants import dependants
 from clinic.fixers.python.effects import INERT, effect_of, is_active
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import TEST, Modules, modules_for
-from clinic.fixers.python.outline import Import, outline
-from clinic.fixers.python.placement import line_end
+from clinic.fixers.python.outline import Import
 from clinic.fixers.python.removal import not_yet, without_items
 from clinic.records import Doubt, Finding, Fix, Kind
-from clinic.source import Source
-from clinic.workspace.snapshot import Snapshot
 
 # Frameworks read the names of these modules without importing them.
 READ_BY_TOOLS = re.compile(r"(^|/)(\w*settings\w*(/\w+)?|\w*conf|\w*config|conftest|[aw]sgi|urls|fabfile|noxfile)\.py$")
-CONFIGS = (".toml", ".cfg", ".ini", ".yml", ".yaml", ".sh", ".conf", ".service", "Procfile", "Dockerfile", "Makefile")
 CURE = "Remove it by hand, or mark it as wanted with `__all__` or `# noqa: F401`."
 
 
@@ -63,7 +62,7 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
     if re.search(r"\b(globals|locals|vars)\(\)|(?<![\w.])(eval|exec)\(|sys\.modules\[__name__", text):
         yield "This file looks names up at run time"
     if not one.is_local:
-        yield from (f"{other} uses it through this module" for other in _dependants(modules, path, name))
+        yield from (f"{other} uses it through this module" for other in dependants(modules, path, name))
         if not standard:
             yield from _framework_uses(modules, path, one)
     if one.is_typing_only:
@@ -71,9 +70,8 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
     yield from (
         f"The alias {alias} quotes it, and is resolved here" for alias in _quoting(modules, path, name, staying)
     )
-    if not standard and re.search(
-        r"#(?! *(type|pyright|ty|pyrefly):)", text[one.span[1] : line_end(text, one.span[1])]
-    ):
+    rest = text[one.span[1] : line_end(text, one.span[1])]
+    if not standard and re.search(r"#(?! *(type|pyright|ty|pyrefly):)", rest):
         yield "Its comment suggests that it is there on purpose"
     if own:
         loaded = list(modules.loaded_by(path, one))
@@ -82,11 +80,8 @@ def _reasons_to_keep(modules: Modules, path: str, one: Import, staying: list[Imp
         if not loaded:
             yield "Its module was not found, so what it does is unknown"
         for key in modules.reached((key for key in loaded if key not in (*kept, *started)), without=started):
-            if (
-                key not in kept
-                and (line := effect_of(modules, key))
-                and key not in modules.reached(kept, without=started)
-            ):
+            line = None if key in kept else effect_of(modules, key)
+            if line and key not in modules.reached(kept, without=started):
                 yield f"Importing it runs `{line}` in {key}"
     elif is_active(one) or not (standard or _is_plain_library(modules, path, one, staying)):
         yield f"{one.module} may be imported for its effect"
@@ -105,19 +100,19 @@ def _quoting(modules: Modules, path: str, name: str, imports: list[Import]) -> I
 
 def _catches_import_error(text: str, one: Import) -> bool:
     node = syntax.node_at(syntax.parse(".py", text), *one.statement)
-    guard = scopes.enclosing(node, "try_statement", "with_statement")
+    guard = tree.above(node, "try_statement", "with_statement")
     return guard is not None and bool(re.search(r"ImportError|ModuleNotFound|except( \w*Exception\b|:)", guard.text()))
 
 
 def _framework_uses(modules: Modules, path: str, one: Import) -> Iterator[str]:
-    name, tree = one.bound, syntax.parse(path, modules.snapshot.text(path))
+    name, root = one.bound, syntax.parse(path, modules.snapshot.text(path))
     if is_package(path) or not any(
-        n.kind() not in (*scopes.IMPORTS, "comment") and n.text()[0] not in "\"'" for n in tree.children()
+        n.kind() not in (*scopes.IMPORTS, "comment") and n.text()[0] not in "\"'" for n in root.children()
     ):
         yield "It may be a re-export for code outside this repository"
     if READ_BY_TOOLS.search(path) and one.name and one.module != "typing_extensions":
         yield "A framework may read it from this module"
-    if any(mention.is_parameter for mention in scopes.mentions(name, tree)):
+    if any(mention.is_parameter for mention in scopes.mentions(name, root)):
         yield "A parameter has its name, as with a pytest fixture"
     if TEST.search(path) and one.name:
         target = modules.target(path, one)
@@ -140,36 +135,3 @@ def _is_plain_library(modules: Modules, path: str, one: Import, staying: list[Im
         return known or not one.name.islower() or (target is not None and target.shape in ("function", "class"))
     used = re.compile(rf"(?<![\w.])(?<!import )(?<!from ){re.escape(one.module)}\.\w+\(")
     return any(used.search(source.text) for source in modules.corpus.holding(one.bound))
-
-
-def _dependants(modules: Modules, path: str, name: str, via: tuple[str, ...] = ()) -> Iterator[str]:
-    """The files that import the name from this module, reach it as an attribute, or spell it in a string."""
-    last = stem(path).rpartition("/")[2]
-    for source in modules.corpus.holding(name):
-        inside = is_package(path) and source.path.startswith(f"{stem(path)}/")
-        if source.path not in (path, *via) and (last in source.text or inside) and _relies(modules, source, path, name):
-            yield source.path
-    spelt = re.compile(rf"\b{re.escape(last)}([.:]| import (.*\b)?){name}\b|\b{re.escape(last)} import \*")
-    yield from (one.path for one in modules.snapshot.derived(_configs) if name in one.text and spelt.search(one.text))
-    # A star import hands the name on to files that never mention this module.
-    for source in (one for one in modules.corpus.sources if "import *" in one.text and one.path not in (path, *via)):
-        stars = (one for one in outline(source).imports if one.name == "*")
-        if any(modules.resolve(source.path, one.module) == path for one in stars):
-            yield from _dependants(modules, source.path, name, (*via, path))
-
-
-def _relies(modules: Modules, source: Source, path: str, name: str) -> bool:
-    owners, imports = {stem(path).rpartition("/")[2]}, outline(source).imports
-    for one in imports:
-        if path in (modules.resolve(source.path, one.module), modules.submodule(source.path, one)):
-            if one.name == name or (one.name == "*" and all(other.bound != name for other in imports)):
-                return True
-            owners.add(one.bound)
-    owner = "|".join(map(re.escape, owners))
-    return bool(re.search(rf"""\b(?:{owner})(?:[.:]|["']?,\s*["']|\s+import\b[^\n]*\b){name}\b""", source.text))
-
-
-def _configs(snapshot: Snapshot) -> list[Source]:
-    paths = [path for path in snapshot.files if path.endswith((*CONFIGS, ".ipynb"))]
-    snapshot.load(paths)
-    return [snapshot.source(path) for path in paths]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers import spelling
+from clinic.fixers import spelling, tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.removal import not_yet, without_statement
@@ -18,6 +18,7 @@ INERT_KINDS = """identifier string string_start string_content string_end escape
 INERT = frozenset(INERT_KINDS.split())
 # Objects that stop working once nothing refers to them.
 HELD = re.compile(r"(?i)task|future|temp|tmp|open|lock|guard|timer|handle|ref\b|connect|subscri|listen|watch|keep|hold")
+INSPECTS = re.compile(r"\b(eval|exec|vars|_getframe|breakpoint)\(")
 # Calls that are made for their result alone.
 PURE = re.compile(
     r"sorted|reversed|len|abs|round|min|max|sum|str|repr"
@@ -30,15 +31,15 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if doubt := not_yet(context, finding):
         return Doubt(doubt.note, manual=doubt.manual or finding.safe)
-    path, text, name = finding.path, context.snapshot.text(finding.path), scopes.node_of(context, finding)
-    parent, function = name.parent(), scopes.enclosing(name, "function_definition")
+    path, text, name = finding.path, context.snapshot.text(finding.path), tree.node_of(context, finding)
+    parent, function = name.parent(), tree.above(name, "function_definition")
     if not parent or not function or finding.safe:
         return None
     if doubt := next(_doubts(name, function), None):
         return doubt
     statement, value = parent.parent(), parent.field("right")
     if parent.kind() == "as_pattern_target" and statement and (manager := statement.child(0)):
-        edit = Edit(path, syntax.span(manager)[1], finding.end, "")
+        edit = Edit(path, tree.end(manager), finding.end, "")
         return Fix((finding,), (edit,), "unused-local", "nothing reads it, and the `with` stays")
     if parent.kind() != "assignment" or not value or not statement or statement.kind() != "expression_statement":
         return None
@@ -46,14 +47,14 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
         edit = without_statement(path, text, statement)
         return Fix((finding,), (edit,), "unused-local", "nothing reads it, and its value has no effect")
     call = value.named_children()[0] if value.kind() == "await" else value
-    callee = scopes.field_text(call, "function").rpartition(".")[2]
+    callee = tree.text(call, "function").rpartition(".")[2]
     if call.kind() != "call" or not callee.islower() or HELD.search(f"{name.text()} {callee}"):
         return Doubt("Its value may have an effect, or may need to be kept alive.")
     returned = {part.text() for node in function.find_all(kind="return_statement") for part in syntax.parts(node)}
     given = {part.text() for part in syntax.parts(call.field("arguments")) if part.kind() == "identifier"}
     if PURE.fullmatch(callee) or given & returned:
         return Doubt("Its value was probably meant to be used, perhaps in place of what it is made from.")
-    edit = Edit(path, finding.start, syntax.span(value)[0], "")
+    edit = Edit(path, finding.start, tree.start(value), "")
     return Fix((finding,), (edit,), "unused-local", "nothing reads it; the call stays")
 
 
@@ -61,29 +62,20 @@ def _doubts(name: SgNode, function: SgNode) -> Iterator[Doubt]:
     """An unused variable is often the sign of another fault, which removing it would hide."""
     word, body = name.text(), function.text()
     if any(
-        one.binder and one.scope != function and scopes.holds(one.scope, function)
-        for one in scopes.mentions(word, name)
+        one.binder and one.scope != function and tree.holds(one.scope, function) for one in scopes.mentions(word, name)
     ):
         yield Doubt("An outer scope has this name too, so `global`, `nonlocal` or `self.` may be missing.")
-    holder = scopes.enclosing(function, "class_definition")
+    holder = tree.above(function, "class_definition")
     if holder and re.search(rf"\bself\._?{word}\b", holder.text()):
         yield Doubt("The class has a member of this name.", (f"self.{word}",))
     nears = [near.name for near in spelling.ranked(word, re.findall(r"\w+", body)) if near.gap <= Gap.LETTER]
     if nears := [near for near in nears if scopes.bindings(near, name)]:
         yield Doubt("It may be a misspelling of another variable.", tuple(nears))
     prose = " ".join(node.text() for kind in ("string", "comment") for node in function.find_all(kind=kind))
-    if re.search(rf"[{{@$]{word}\b|\b{word}[.(\[)]", prose) or re.search(
-        r"\b(eval|exec|vars|_getframe|breakpoint)\(", body
-    ):
+    if re.search(rf"[{{@$]{word}\b|\b{word}[.(\[)]", prose) or INSPECTS.search(body):
         yield Doubt("A string, or code in a comment, may be meant to use it.")
-    last = function.field("body")
-    returns = scopes.field_text(function, "return_type") not in ("", "None") or "test" not in scopes.field_text(
-        function, "name"
-    )
-    if (
-        last
-        and scopes.holds(last.named_children()[-1], name)
-        and returns
-        and not function.find(kind="return_statement")
-    ):
+    gives = tree.text(function, "return_type") not in ("", "None") or "test" not in tree.text(function, "name")
+    block = function.field("body")
+    is_last = block and tree.holds(block.named_children()[-1], name)
+    if is_last and gives and not function.find(kind="return_statement"):
         yield Doubt("It is the last thing that the function computes.", (f"return {word}",))

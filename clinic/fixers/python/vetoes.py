@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from clinic.fixers import tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
 from clinic.fixers.python.corpus import is_package
@@ -55,10 +56,10 @@ def redefinition(context: Context, finding: Finding) -> Doubt | None:
     if finding.rule != "F811":
         return None
     modules, path = modules_for(context, finding.path), finding.path
-    name, imports = scopes.node_of(context, finding).text(), modules.outline(path).imports
+    name, imports = tree.node_of(context, finding).text(), modules.outline(path).imports
     name = next((one.bound for one in imports if one.span[0] <= finding.start < one.span[1]), name)
     same = [one for one in imports if one.bound == name]
-    mentions = scopes.mentions(name, scopes.tree(context, path))
+    mentions = scopes.mentions(name, tree.root_of(context, path))
     if same and any(one.is_parameter and one.start == finding.start for one in mentions):
         return Doubt(
             "A parameter has an import's name, as with a pytest fixture. Move that to conftest.py.", manual=True

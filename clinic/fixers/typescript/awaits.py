@@ -5,8 +5,9 @@ import re
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
 from clinic.fixers.typescript.usage import member_after
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
@@ -44,7 +45,7 @@ def missing_await(context: Context, finding: Finding) -> Fix | Doubt | None:
 
 def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
     """The expressions that the finding says are promises."""
-    types = [bool(PROMISE.search(name)) for name in tree.quoted(finding.message)]
+    types = [bool(PROMISE.search(name)) for name in grammar.quoted(finding.message)]
     if node.kind() in ("binary_expression", "augmented_assignment_expression") and finding.rule in ("TS2365", "TS2367"):
         sides = zip((node.field("left"), node.field("right")), types[-2:], strict=False)
         return [side for side, promised in sides if side and promised]
@@ -56,7 +57,7 @@ def _subjects(finding: Finding, node: SgNode) -> list[SgNode]:
     in_union = finding.kind is Kind.MEMBER and "does not exist on type 'Promise<" in finding.message
     if not (promised or in_union or finding.kind is Kind.AWAIT):
         return []
-    subject = tree.value_at(finding, node)
+    subject = grammar.value_at(finding, node)
     return [subject] if subject else []
 
 
@@ -67,7 +68,7 @@ def _place(subject: SgNode) -> SgNode | None:
     if not declared or declared.owner.kind() != "variable_declarator":
         return _awaitable(subject)
     uses, owner = declared.uses, declared.owner
-    stores = [use.ancestors()[0].field("right") for use in uses if tree.is_assigned(use)]
+    stores = [use.ancestors()[0].field("right") for use in uses if grammar.is_assigned(use)]
     if stores:
         # Of several values, the compiler does not say which is the promise.
         values = [value for value in (owner.field("value"), *stores) if value]
@@ -101,7 +102,7 @@ def _as_promise(use: SgNode) -> bool:
 
 def _is_gathered(use: SgNode) -> bool:
     """Whether it is put in a list, in a function that goes on to wait for a list of promises."""
-    parent, function = use.ancestors()[0], tree.above(use, *tree.FUNCTIONS) or use.ancestors()[-1]
+    parent, function = use.ancestors()[0], tree.above(use, *grammar.FUNCTIONS) or use.ancestors()[-1]
     pushed = parent.kind() == "arguments" and tree.text(parent.parent(), "function").endswith((".push", ".add"))
     later = (call for call in tree.find(function, "call_expression") if tree.start(call) > tree.start(use))
     return (pushed or parent.kind() == "array") and any(AS_PROMISE.match(call.text()) for call in later)
@@ -109,11 +110,11 @@ def _is_gathered(use: SgNode) -> bool:
 
 def _can_await(node: SgNode) -> bool:
     """At the top level only where the module already does, as that makes loading it asynchronous."""
-    function = tree.above(node, *tree.FUNCTIONS, "class_body")
+    function = tree.above(node, *grammar.FUNCTIONS, "class_body")
     if function:
         return tree.has(function, "async")
     awaits = tree.find(node.ancestors()[-1], "await_expression")
-    return any(not tree.above(other, *tree.FUNCTIONS) for other in awaits)
+    return any(not tree.above(other, *grammar.FUNCTIONS) for other in awaits)
 
 
 def _awaited(path: str, node: SgNode) -> list[Edit]:

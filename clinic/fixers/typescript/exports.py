@@ -1,13 +1,15 @@
 """Repairs an import that asks a module for something in the wrong way, or asks the wrong module."""
 
+from clinic.code import syntax
+from clinic.fixers import tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import tree
+from clinic.fixers.spelling import MOST_SHOWN
+from clinic.fixers.typescript import grammar, removal
 from clinic.fixers.typescript.imports import HIDDEN
 from clinic.fixers.typescript.modules import Modules, modules_of
 from clinic.fixers.typescript.outline import DEFAULT, Binding, Statement
 from clinic.fixers.typescript.sources import defining
 from clinic.fixers.typescript.style import Style
-from clinic.fixers.typescript.unused import binding_removal
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 IMPORTED_AS_TYPE = "TS1361"
@@ -41,19 +43,16 @@ def moved_export(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not module or (finding.rule == "TS2459" and not modules.outline(module).binding(binding.imported)):
         return None  # The module has it, and only keeps it to itself.
     homes = [origin for origin in defining(modules, path, binding.imported) if origin.name == binding.imported]
-    if len(homes) != 1 or (not binding.type_only and not modules.claim(path, homes[0].module)):
-        return (
-            Doubt("Another module has it.", tuple(style.specifier(home.module) for home in homes[:5]))
-            if homes
-            else None
-        )
+    if not homes:
+        return None
+    if len(homes) > 1 or (not binding.type_only and not modules.claim(path, homes[0].module)):
+        return Doubt("Another module has it.", tuple(style.specifier(home.module) for home in homes[:MOST_SHOWN]))
     home = homes[0]
     if len(statement.bindings) == 1:
-        edits = [
-            Edit(path, tree.start(statement.source) + 1, tree.end(statement.source) - 1, style.specifier(home.module))
-        ]
+        start, end = syntax.span(statement.source)
+        edits = [Edit(path, start + 1, end - 1, style.specifier(home.module))]
     else:
-        edits = binding_removal(path, context.snapshot.text(path), statement, [binding.node])
+        edits = removal.without_bindings(path, context.snapshot.text(path), statement, [binding.node])
         edits += style.add(home.module, [(binding.local, home)], type_only=binding.type_only)
     return Fix((finding,), tuple(edits), "moved-export", f"only {home.module} defines it")
 
@@ -61,14 +60,14 @@ def moved_export(context: Context, finding: Finding) -> Fix | Doubt | None:
 def value_import(context: Context, finding: Finding) -> Fix | Doubt | None:
     if finding.rule != IMPORTED_AS_TYPE:
         return None
-    modules, path, name = modules_of(context), finding.path, tree.quoted(finding.message)[0]
+    modules, path, name = modules_of(context), finding.path, grammar.quoted(finding.message)[0]
     statement = next((one for one in modules.outline(path).imports if name in (b.local for b in one.bindings)), None)
     if not statement:
         return None
     if not modules.claim(path, modules.target(path, statement.specifier)):
         return Doubt(f"Importing `{name}` as a value would make a cycle of imports.")
     alike = (other for other in context.findings[path] if other.rule == IMPORTED_AS_TYPE and other in context.open)
-    wanted = {tree.quoted(other.message)[0] for other in alike}
+    wanted = {grammar.quoted(other.message)[0] for other in alike}
     values = [binding.node for binding in statement.bindings if binding.local in wanted]
     marks = [token for node in (statement.node, *values) for token in node.children() if token.kind() == "type"]
     edits = [Edit(path, tree.start(mark), tree.start(mark.next() or mark), "") for mark in marks]

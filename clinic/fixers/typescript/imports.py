@@ -3,16 +3,19 @@
 import re
 from dataclasses import dataclass
 
+from clinic.fixers import tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, ranked
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
+from clinic.fixers.typescript.effects import is_script
+from clinic.fixers.typescript.evidence import Choice, routes
 from clinic.fixers.typescript.modules import Export, modules_of
 from clinic.fixers.typescript.outline import EVERYTHING
+from clinic.fixers.typescript.packages import from_package
 from clinic.fixers.typescript.prefixes import could_be_member
-from clinic.fixers.typescript.sources import Choice, choose, defining, routes
+from clinic.fixers.typescript.sources import defining, from_project
 from clinic.fixers.typescript.style import Style
-from clinic.fixers.typescript.unused import is_script
 from clinic.fixers.typescript.usage import Usage, usage_of, usages
 from clinic.records import Doubt, Finding, Fix, Kind
 
@@ -50,11 +53,11 @@ def hidden_import(context: Context, finding: Finding) -> Fix | None:
         node = Export("node:" * style.prefixes_builtins + "crypto", EVERYTHING)
         edits = style.add(node.module, [("crypto", node)], type_only=False)
         return Fix((finding,), tuple(edits), "hidden-import", "only Node's `crypto` has this member")
-    said = " ".join([*tree.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
+    said = " ".join([*grammar.quoted(finding.message), *re.findall(r"new \w+|\w+(?=[.<])", finding.code)])
     for name in sorted(set(re.findall(r"\b[A-Z]\w+", said))):
         root = tree.root_of(context, path)
         nodes = (
-            tree.mentions(root, name) if not scopes.is_declared(name, root) and defining(modules, path, name) else []
+            grammar.mentions(root, name) if not scopes.is_declared(name, root) and defining(modules, path, name) else []
         )
         nodes = [node for node in nodes if not tree.holder(node, "name", "nested_type_identifier")]
         plan = _plan(context, Usage(name, (finding,), tuple(nodes)), False) if nodes else None
@@ -108,12 +111,14 @@ def _key(plan: Plan) -> object:
 
 @per_pass
 def _plan(context: Context, usage: Usage, packages: bool) -> Plan | Doubt | None:
-    choice = choose(context, usage, packages=packages)
+    choice = from_project(context, usage)
+    if packages:
+        choice = None if choice or usage.assigned else from_package(context, usage)
     return _route(context, usage, choice) if isinstance(choice, Choice) else choice
 
 
 def _route(context: Context, usage: Usage, choice: Choice) -> Plan | Doubt:
-    modules, path, candidate = modules_of(context), usage.findings[0].path, choice.candidate
+    modules, path, candidate = modules_of(context), usage.path, choice.candidate
     if not modules.takes_imports(path):
         return Doubt("This file is no ES module.", (f"require {candidate.origin.module}",))
     erased = not usage.at_run_time or modules.kinds(candidate.origin) == {"type"}

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import tree
+from clinic.fixers.typescript import grammar
 
 LITERALS = {"number": "number", "string": "string", "template_string": "string", "regex": "RegExp"}
 LITERALS |= {"true": "boolean", "false": "boolean", "update_expression": "number"}
-COMPARISONS = ("==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "instanceof", "!")
 ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "~", "<<", ">>", ">>>")
 PLAIN = re.compile(r"(?!.*\b(any|unknown|never|void|object|null|undefined|this|[A-Z]\d?)\b|.*\.\.\.)[\w.,<>\[\] ]+")
 INDEXED = re.compile(r"\{ \[\w+: (string|number)\]: ([^;{}]+); \}")
@@ -35,7 +35,7 @@ def type_of(context: Context, path: str, node: SgNode) -> str | None:
         return agreed(type_of(context, path, branch) for branch in syntax.parts(node)[1:])
     if kind == "subscript_expression":
         return _element(type_of(context, path, syntax.parts(node)[0]) or "")
-    if kind in tree.CALLS:
+    if kind in grammar.CALLS:
         return _hovered(context, path, syntax.parts(node)[0], RETURNED)
     return _hovered(context, path, node, DECLARED)
 
@@ -58,7 +58,7 @@ def _element(whole: str) -> str | None:
 
 def _of_operation(context: Context, path: str, node: SgNode) -> str | None:
     operator = tree.text(node, "operator")
-    if operator in COMPARISONS:
+    if operator in (*grammar.COMPARISONS, "in", "instanceof", "!"):
         return "boolean"
     operands = [type_of(context, path, operand) for operand in syntax.parts(node)]
     if operator in ARITHMETIC or (operator == "+" and len(operands) == 1):
@@ -69,10 +69,9 @@ def _of_operation(context: Context, path: str, node: SgNode) -> str | None:
 
 
 def _hovered(context: Context, path: str, node: SgNode, shape: re.Pattern[str]) -> str | None:
-    navigator = context.navigator(path)
-    if not navigator or node.kind() not in ("identifier", "member_expression"):
+    if node.kind() not in ("identifier", "member_expression"):
         return None
-    said = navigator.hover(context.snapshot, path, tree.end(node) - 1).partition("\nimport ")[0]
+    said = navigation.hover(context, path, tree.end(node) - 1).partition("\nimport ")[0]
     match = shape.fullmatch(INDEXED.sub(r"Record<\1, \2>", " ".join(said.split())))
     found = agreed(_widened(part) for part in match[1].split(" | ")) if match else None
     return found if found and PLAIN.fullmatch(found) else None

@@ -1,9 +1,10 @@
 """Keywords that a declaration lacks: `type`, `override`, `let` and `const`."""
 
 from clinic.code import syntax
+from clinic.fixers import tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.spelling import Gap, ranked
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
 from clinic.fixers.typescript.modules import modules_of
 from clinic.fixers.typescript.prefixes import could_be_member
 from clinic.fixers.typescript.usage import usage_of
@@ -12,6 +13,7 @@ from clinic.records import Doubt, Finding, Fix
 NEEDS_TYPE = ("TS1205", "TS1444", "TS1446", "TS1448", "TS1484", "TS1485")
 NEEDS_OVERRIDE = ("TS4114", "TS4115", "TS4116")
 BEFORE_OVERRIDE = ("decorator", "comment", "declare", "accessibility_modifier", "static", "abstract")
+CONDITIONS = ("parenthesized_expression", "binary_expression", "ternary_expression")
 
 
 def type_only(context: Context, finding: Finding) -> Fix | None:
@@ -61,12 +63,7 @@ def const_to_let(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not keyword or keyword.text() != "const":
         return None
     assignment = node.ancestors()[0]
-    condition = assignment.kind() == "assignment_expression" and syntax.parent_kind(assignment) in (
-        "parenthesized_expression",
-        "binary_expression",
-        "ternary_expression",
-    )
-    if condition:
+    if assignment.kind() == "assignment_expression" and syntax.parent_kind(assignment) in CONDITIONS:
         return Doubt("This assignment may be meant as a comparison.", ("===", "let"))
     top = declared.scope.kind() == "program"
     exported = top and declared.name in modules_of(context).outline(path).exports.values()
@@ -87,13 +84,13 @@ def declare_variable(context: Context, finding: Finding) -> Fix | None:
         loop = tree.holder(assignment, "initializer", "for_statement")
         in_block = statement.kind() == "expression_statement" and syntax.parent_kind(statement) == "statement_block"
         scope = loop or (statement.parent() if in_block else None)
-        if len(tree.mentions(assignment, usage.name)) > 1:
+        if len(grammar.mentions(assignment, usage.name)) > 1:
             return None
-    if not scope or all(map(tree.is_assigned, rest)) or any(scope not in use.ancestors() for use in rest):
+    if not scope or all(map(grammar.is_assigned, rest)) or any(scope not in use.ancestors() for use in rest):
         return None
     nears, elsewhere = ranked(usage.name, scopes.visible(first)), scopes.is_declared(usage.name, first)
     if not loop and (elsewhere or any(near.gap < Gap.FAR for near in nears) or could_be_member(context, finding)):
         return None
-    keyword = "let" if any(map(tree.is_assigned, rest)) else "const"
+    keyword = "let" if any(map(grammar.is_assigned, rest)) else "const"
     edit = tree.insert(path, tree.start(first), f"{keyword} ")
     return Fix(usage.findings, (edit,), "declare-variable", "it gets its first value here, and is read only after")

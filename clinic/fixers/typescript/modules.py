@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from clinic.code.graph import EXTENSION
 from clinic.code.projects import node_packages, ts_projects
 from clinic.code.tsconfig import TsConfig, join
 from clinic.fixers.memo import per_pass
@@ -14,7 +15,6 @@ from clinic.fixers.protocol import Context
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, Outline, Statement, outline
 from clinic.languages import JAVASCRIPT, SCRIPTS
 
-SUFFIX = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 COMPILED_FROM = {".js": ENDINGS, ".jsx": (".tsx",), ".mjs": (".mts", ".d.mts"), ".cjs": (".cts", ".d.cts")}
 ES_SYNTAX = re.compile(r"^(import|export)[ {*]", re.MULTILINE)
@@ -34,15 +34,14 @@ class Modules:
         self._loaded: dict[str, list[str]] = {}
         self._found: dict[tuple[str, str], list[str]] = {}
 
-    @property
-    def scripts(self) -> Iterable[str]:
-        return self._texts.keys()
+    @cached_property
+    def scripts(self) -> list[str]:
+        return sorted(path for path in self.snapshot.files if path.endswith(SCRIPTS) and "node_modules/" not in path)
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        paths = sorted(path for path in self.snapshot.files if path.endswith(SCRIPTS) and "node_modules/" not in path)
-        self.snapshot.load(paths)
-        return {path: self.snapshot.text(path) for path in paths}
+        self.snapshot.load(self.scripts)
+        return {path: self.snapshot.text(path) for path in self.scripts}
 
     def config(self, path: str) -> TsConfig:
         return self._projects.nearest(path) or TsConfig("")
@@ -201,7 +200,7 @@ def wildcard(pattern: str, text: str) -> str | None:
 
 def stem_of(path: str) -> str:
     """The name by which a module is imported."""
-    folder, name = posixpath.split(SUFFIX.sub("", path))
+    folder, name = posixpath.split(EXTENSION.sub("", path))
     return posixpath.basename(folder) if name == "index" else name
 
 

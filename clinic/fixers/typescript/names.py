@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.spelling import Gap, Near, ranked, sole
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.spelling import MOST_SHOWN, Gap, Near, ranked, sole
+from clinic.fixers.typescript import grammar, scopes
 from clinic.fixers.typescript.modules import modules_of
 from clinic.fixers.typescript.usage import Usage, usage_of, usages
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
@@ -65,7 +66,7 @@ def _could_be_meant(declared: scopes.Declaration, node: SgNode) -> bool:
     """Not a variable whose own value is still being worked out."""
     owner, offset = declared.owner, tree.start(node)
     unready = owner.kind() == "variable_declarator" and offset < tree.end(owner)
-    deferred = tree.above(node, *tree.FUNCTIONS) != tree.above(owner, *tree.FUNCTIONS)
+    deferred = tree.above(node, *grammar.FUNCTIONS) != tree.above(owner, *grammar.FUNCTIONS)
     return declared.serves(as_type=node.kind() == "type_identifier") and (deferred or not unready)
 
 
@@ -134,12 +135,12 @@ def unreported_slip(context: Context, finding: Finding) -> Fix | None:
     """A type with an index signature takes any member, so a slip shows only as an error in the call around it."""
     if finding.kind is not Kind.TYPE or finding.source != "tsc" or context.in_progress:
         return None
-    path, node, navigator = finding.path, tree.node_of(context, finding), context.navigator(finding.path)
+    path, node = finding.path, tree.node_of(context, finding)
     callees = (outer.field("function") for outer in (node, *node.ancestors()) if outer.kind() == "call_expression")
     for member in filter(None, (access.field("property") for access in (node, *callees) if access)):
         written = member.text()
-        if navigator and context.snapshot.text(path).count(written) == 1 and _is_only_here(context, path, written):
-            known = {symbol.name for symbol in navigator.completions(context.snapshot, path, tree.start(member))}
+        if context.snapshot.text(path).count(written) == 1 and _is_only_here(context, path, written):
+            known = navigation.completions(context, path, tree.start(member))
             if written not in known and (name := sole(ranked(written, known))):
                 edit = tree.replace(path, member, name)
                 return Fix((finding,), (edit,), "unreported-slip", REASONS[Gap.SLIP].format(name))
@@ -156,9 +157,7 @@ def _members(context: Context, finding: Finding, node: SgNode) -> Iterable[str]:
     specifier = tree.text(statement, "source")[1:-1]
     if specifier and (module := modules.resolve(path, specifier)):
         return modules.exported(module)
-    navigator = context.navigator(path)
-    symbols = navigator.completions(context.snapshot, path, finding.start) if navigator else []
-    return (symbol.name for symbol in symbols)
+    return navigation.completions(context, path, finding.start)
 
 
 def _renamed(context: Context, finding: Finding, node: SgNode, name: str) -> tuple[tuple[Finding, ...], list[Edit]]:
@@ -188,4 +187,6 @@ def _suggested(finding: Finding) -> list[str]:
 
 
 def _doubt(written: str, nears: list[Near]) -> Doubt:
-    return Doubt(f"`{written}` resembles another name, but not enough to be sure.", tuple(n.name for n in nears[:5]))
+    return Doubt(
+        f"`{written}` resembles another name, but not enough to be sure.", tuple(n.name for n in nears[:MOST_SHOWN])
+    )

@@ -9,7 +9,8 @@ from functools import lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers import tree
+from clinic.fixers.typescript import grammar, scopes
 
 DEFAULT, EVERYTHING = "default", "*"
 DATA = ("object", "array", "string", "template_string", "number", "true", "false", "regex")
@@ -22,8 +23,8 @@ KINDS = {
     "type_alias_declaration": "type",
     "enum_declaration": "enum",
     "internal_module": "namespace",
-    **dict.fromkeys(tree.CLASSES, "class"),
-    **dict.fromkeys((*tree.FUNCTIONS, "function_signature"), "function"),
+    **dict.fromkeys(grammar.CLASSES, "class"),
+    **dict.fromkeys((*grammar.FUNCTIONS, "function_signature"), "function"),
 }
 
 

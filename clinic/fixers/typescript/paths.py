@@ -3,10 +3,13 @@
 import posixpath
 import re
 
+from clinic.code.graph import EXTENSION
 from clinic.code.projects import installed, package_name
+from clinic.fixers import tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import tree
-from clinic.fixers.typescript.modules import SUFFIX, Export, Modules, modules_of, stem_of
+from clinic.fixers.spelling import MOST_SHOWN
+from clinic.fixers.typescript import grammar
+from clinic.fixers.typescript.modules import Export, Modules, modules_of, stem_of
 from clinic.fixers.typescript.outline import EVERYTHING, Statement
 from clinic.fixers.typescript.style import COMPILED, Style, is_builtin
 from clinic.fixers.typescript.usage import member_after
@@ -23,10 +26,10 @@ def extension(context: Context, finding: Finding) -> Fix | None:
     if not (module := modules.resolve(finding.path, specifier)):
         return None
     suffix = posixpath.splitext(module)[1]
-    base = SUFFIX.sub("", specifier).rstrip("/")
+    base = EXTENSION.sub("", specifier).rstrip("/")
     if finding.rule == "TS5097":
         written = Style(modules, finding.path).relative(module)
-        ending = COMPILED.get(suffix, ".js") if SUFFIX.search(written) else ""
+        ending = COMPILED.get(suffix, ".js") if EXTENSION.search(written) else ""
     else:
         ending = suffix if modules.option(finding.path, "allowImportingTsExtensions") else COMPILED.get(suffix, ".js")
     names = (base + ending, f"{base}/index{ending}")
@@ -53,14 +56,14 @@ def moved_module(context: Context, finding: Finding) -> Fix | Doubt | None:
     spell = style.relative if specifier.startswith(".") else lambda one: style.alias(one) or style.relative(one)
     beside = statement.bindings and [posixpath.dirname(one) for one in best] == [posixpath.dirname(path)]
     if len(best) != 1 or not (wanted or beside or _kept_folders(specifier, best[0]) or len(named) == 1):
-        return Doubt("Several modules could be meant.", tuple(map(spell, fitting[:5]))) if fitting else None
+        return Doubt("Several modules could be meant.", tuple(map(spell, fitting[:MOST_SHOWN]))) if fitting else None
     return _rewrite(finding, spell(best[0]), "moved-module", reason)
 
 
 def _namesakes(modules: Modules, specifier: str) -> list[str]:
-    last = SUFFIX.sub("", specifier).lstrip("./")
+    last = EXTENSION.sub("", specifier).lstrip("./")
     if last in ("", "index"):
-        return [one for one in modules.scripts if posixpath.basename(SUFFIX.sub("", one)) == "index"]
+        return [one for one in modules.scripts if posixpath.basename(EXTENSION.sub("", one)) == "index"]
     stem = stem_of(specifier.rstrip("/")).lower()
     return [one for one in modules.scripts if stem_of(one).lower() == stem]
 
@@ -74,7 +77,7 @@ def _wanted(context: Context, path: str, statement: Statement) -> set[str]:
     """The names that the file takes from the module."""
     names = {binding.imported for binding in statement.bindings}
     for binding in (binding for binding in statement.bindings if binding.imported == EVERYTHING):
-        names.update(map(member_after, tree.mentions(tree.root_of(context, path), binding.local)))
+        names.update(map(member_after, grammar.mentions(tree.root_of(context, path), binding.local)))
     return names - {EVERYTHING, ""}
 
 
@@ -93,12 +96,12 @@ def _renamed(modules: Modules, path: str, wanted: set[str]) -> list[str]:
 
 def _closest(path: str, specifier: str, modules: list[str]) -> list[str]:
     """Those that the specifier would reach with fewer or more `../`, from as near as possible."""
-    tail = SUFFIX.sub("", specifier).lstrip("./") or "index"
+    tail = EXTENSION.sub("", specifier).lstrip("./") or "index"
     folder = path
     while folder and specifier.startswith(".") and len(modules) > 1:
         folder = posixpath.dirname(folder)
         place = posixpath.join(folder, tail)
-        if reached := [one for one in modules if SUFFIX.sub("", one) in (place, f"{place}/index")]:
+        if reached := [one for one in modules if EXTENSION.sub("", one) in (place, f"{place}/index")]:
             return reached
     most = max((_kept_folders(specifier, one) for one in modules), default=0)
     return [one for one in modules if _kept_folders(specifier, one) == most]

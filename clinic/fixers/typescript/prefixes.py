@@ -5,17 +5,18 @@ import re
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
+from clinic.fixers.typescript.evidence import Choice
 from clinic.fixers.typescript.modules import Export, modules_of
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING
-from clinic.fixers.typescript.sources import Choice, choose
+from clinic.fixers.typescript.sources import from_project
 from clinic.fixers.typescript.usage import Usage, member_after, usage_of
 from clinic.records import Doubt, Edit, Finding, Fix
 
 INSTANCE, STATIC = "TS2663", "TS2662"
-COMPARISONS = ("===", "!==", "==", "!=", "<", "<=", ">", ">=")
-OWN_THIS = tuple(kind for kind in tree.FUNCTIONS if kind != "arrow_function")
+OWN_THIS = tuple(kind for kind in grammar.FUNCTIONS if kind != "arrow_function")
 MEMBERS = (*OWN_THIS, "public_field_definition", "class_static_block")
 
 
@@ -32,7 +33,7 @@ def receiver(context: Context, finding: Finding) -> Fix | Doubt | None:
     node = tree.node_of(context, finding)
     member = tree.above(node, *MEMBERS) or node
     inside = [other for other in usage.nodes if tree.above(other, *MEMBERS) == member]
-    imported = choose(context, usage, packages=False)
+    imported = from_project(context, usage)
     if isinstance(imported, Choice):
         source = f"import from {imported.candidate.origin.module}"
         return Doubt(f"`{usage.name}` could be a member or an import.", (full, source))
@@ -50,7 +51,7 @@ def could_be_member(context: Context, finding: Finding) -> str | None:
         return None
     body = member.parent()
     if finding.rule == STATIC:
-        return tree.quoted(finding.message)[-1]
+        return grammar.quoted(finding.message)[-1]
     if not body or body.kind() not in ("class_body", "object"):
         body = member  # A function that is called with a `this` of its own.
     # The compiler says so only for a class's public names, and only until it has made ten suggestions.
@@ -66,13 +67,13 @@ def _was_a_variable(usage: Usage, full: str, member: SgNode, inside: list[SgNode
     if any(tree.holder(node, "function", "call_expression") or member_after(node) == "bind" for node in inside):
         return False
     accesses = [node for node in tree.find(member, "member_expression") if node.text() == full]
-    stores = [node.ancestors()[0] for node in accesses if tree.is_assigned(node)]
-    compared = [node.ancestors()[0] for node in accesses if tree.text(node.parent(), "operator") in COMPARISONS]
+    stores = [node.ancestors()[0] for node in accesses if grammar.is_assigned(node)]
+    compared = [node.ancestors()[0] for node in accesses if tree.text(node.parent(), "operator") in grammar.COMPARISONS]
     calls = (
         call for call in tree.find(member, "call_expression") if tree.text(call.field("function"), "object") == full
     )
     beside = [*compared, *(call.field("arguments") for call in calls)]
-    if any(tree.mentions(store, usage.name) for store in stores) or any(node.parent() in beside for node in inside):
+    if any(grammar.mentions(store, usage.name) for store in stores) or any(node.parent() in beside for node in inside):
         return True
     elsewhere = scopes.declarations(member)
     is_local = any(one.name == usage.name and one.owner.kind() == "variable_declarator" for one in elsewhere)
@@ -82,15 +83,15 @@ def _was_a_variable(usage: Usage, full: str, member: SgNode, inside: list[SgNode
 def _given_this(context: Context, finding: Finding, usage: Usage) -> Fix | None:
     """A `function` that declares its `this`, or gets one from what it is passed to."""
     path, node = finding.path, tree.node_of(context, finding)
-    function, navigator = tree.above(node, *MEMBERS), context.navigator(path)
-    if not (function and navigator) or tree.text(function, "name") == usage.name:
+    function = tree.above(node, *MEMBERS)
+    if not function or tree.text(function, "name") == usage.name:
         return None
     declares = re.match(r"\(\s*this:", tree.text(function, "parameters")) and (usage.called or len(usage.nodes) == 1)
     given = declares or (usage.called and syntax.parent_kind(function) == "arguments")
-    if not given or choose(context, usage, packages=False):
+    if not given or from_project(context, usage):
         return None
     edit = tree.insert(path, finding.start, "this.")
-    known = navigator.definitions(context.snapshot.apply([edit]), path, finding.start + len(edit.text))
+    known = navigation.definitions(navigation.after(context, edit), path, finding.start + len(edit.text))
     return Fix((finding,), (edit,), "receiver", "the function's `this` has this member") if known else None
 
 
@@ -108,7 +109,7 @@ def _static_member(context: Context, finding: Finding) -> Fix | None:
     owner = access.field("object")
     if not owner or owner.kind() != "this":
         return None
-    edit = tree.replace(finding.path, access, re.sub(r"<.*>", "", tree.quoted(finding.message)[-1]))
+    edit = tree.replace(finding.path, access, re.sub(r"<.*>", "", grammar.quoted(finding.message)[-1]))
     return Fix((finding,), (edit,), "receiver", "the member is static")
 
 
@@ -120,7 +121,7 @@ def module_prefix(context: Context, finding: Finding) -> Fix | Doubt | None:
     if len(holders) != 1:
         options = tuple(f"{holder}.{usage.name}" for holder in holders)
         return Doubt(f"Several modules have `{usage.name}`.", options) if holders else None
-    full, imported = f"{holders[0]}.{usage.name}", choose(context, usage, packages=False)
+    full, imported = f"{holders[0]}.{usage.name}", from_project(context, usage)
     habit = re.search(rf"(?<![\w$.]){re.escape(full)}(?![\w$])", context.snapshot.text(finding.path))
     if not habit and (isinstance(imported, Doubt) or (imported and imported.candidate.importers)):
         return None
@@ -132,7 +133,7 @@ def module_prefix(context: Context, finding: Finding) -> Fix | Doubt | None:
 
 def _namespaces_with(context: Context, usage: Usage) -> list[str]:
     """The modules that the file imports only as a whole, and that have the name."""
-    modules, path = modules_of(context), usage.findings[0].path
+    modules, path = modules_of(context), usage.path
     bindings = [binding for statement in modules.outline(path).imports for binding in statement.bindings]
     picked = {one.specifier for one in bindings if one.imported not in (DEFAULT, EVERYTHING)}
     found = []
@@ -141,11 +142,9 @@ def _namespaces_with(context: Context, usage: Usage) -> list[str]:
         if modules.holds(module):
             has_it = binding.imported == EVERYTHING and bool(modules.origin(Export(module, usage.name)))
         else:
-            uses = tree.mentions(tree.root_of(context, path), binding.local)
+            uses = grammar.mentions(tree.root_of(context, path), binding.local)
             use = next((use for use in uses if member_after(use)), None)
-            navigator = context.navigator(path) if use else None
-            members = navigator.completions(context.snapshot, path, tree.end(use) + 1) if navigator and use else []
-            has_it = any(member.name == usage.name for member in members)
+            has_it = use is not None and usage.name in navigation.completions(context, path, tree.end(use) + 1)
         found += [binding.local] * has_it
     return found
 

@@ -7,14 +7,15 @@ from functools import lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers.typescript import tree
+from clinic.fixers import tree
+from clinic.fixers.typescript import grammar
 
 BLOCKS = ("statement_block", "program", "for_statement", "switch_body")
 TYPES = ("interface_declaration", "type_alias_declaration", "type_parameter")
-BOTH = (*tree.CLASSES, "enum_declaration", "internal_module")
+BOTH = (*grammar.CLASSES, "enum_declaration", "internal_module")
 IMPORTS = ("import_specifier", "namespace_import", "import_clause", "import_require_clause")
 PARAMETERS = ("required_parameter", "optional_parameter")
-NAMED = (*(kind for kind in tree.FUNCTIONS if kind != "method_definition"), *TYPES, *BOTH, "function_signature")
+NAMED = (*(kind for kind in grammar.FUNCTIONS if kind != "method_definition"), *TYPES, *BOTH, "function_signature")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ class Declaration:
     @property
     def uses(self) -> list[SgNode]:
         """Uses of an inner name that hides this one count too."""
-        return [node for node in tree.mentions(self.scope, self.name) if node != self.node]
+        return [node for node in grammar.mentions(self.scope, self.name) if node != self.node]
 
 
 @lru_cache(maxsize=256)
@@ -74,7 +75,7 @@ def declared_at(name: SgNode) -> Declaration | None:
 
 def declaration_of(node: SgNode) -> Declaration | None:
     """Most names are local, so the rest of the file is looked at only when its own statement has no answer."""
-    if node.kind() not in tree.NAMES:
+    if node.kind() not in grammar.NAMES:
         return None
     near = _innermost(_declarations(_statement_of(node)), tree.start(node)).get(node.text())
     return near if near and near.scope.kind() != "program" else visible(node).get(node.text())
@@ -108,7 +109,7 @@ def _declared(owner: SgNode) -> Iterator[tuple[SgNode | None, SgNode | None]]:
     kind = owner.kind()
     if kind == "variable_declarator":
         hoisted = syntax.parent_kind(owner) == "variable_declaration"
-        yield owner.field("name"), tree.above(owner, *(tree.FUNCTIONS if hoisted else BLOCKS))
+        yield owner.field("name"), tree.above(owner, *(grammar.FUNCTIONS if hoisted else BLOCKS))
     elif kind in (*PARAMETERS, "type_parameter"):
         yield owner.field("pattern") or owner.field("name"), owner.ancestors()[1]
     elif kind in ("catch_clause", "arrow_function"):

@@ -1,61 +1,40 @@
-"""Where an undefined name could be imported from, and how strong the evidence is."""
+"""Which of the project's definitions and imports an undefined name asks for."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
 
-from clinic.code import syntax
 from clinic.code.projects import node_dependencies, node_packages, package_name
+from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
+from clinic.fixers.typescript.evidence import Candidate, Choice, undecided
 from clinic.fixers.typescript.modules import Export, Modules, closeness, is_test, modules_of, stem_of
-from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, outline
-from clinic.fixers.typescript.style import BUILTINS, Style, is_builtin
+from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING
+from clinic.fixers.typescript.packages import TOOLING, offered
+from clinic.fixers.typescript.style import is_builtin
 from clinic.fixers.typescript.usage import Usage, usage_of
 from clinic.records import Doubt, Finding
-from clinic.source import splice
 
 MOST_PRECEDENTS = 40
-EVERYDAY = ("buffer", "cluster", "events", "module", "process", "stream", "timers")
-TOOLING = {"typescript", "tslib", "@types/node"}
 
 
-@dataclass
-class Candidate:
-    """One definition, and the files that import it under the name, each with the module that it goes through."""
-
-    origin: Export
-    importers: dict[str, Export] = field(default_factory=dict)
-    marked: int = 0  # How many of them say `type`.
-
-
-@dataclass(frozen=True)
-class Choice:
-    candidate: Candidate
-    reason: str
-    certain: bool = False  # A type error that appears with the import was there all along.
-
-
-def choose(context: Context, usage: Usage, *, packages: bool) -> Choice | Doubt | None:
-    """From the project's own evidence, or else, with `packages`, from Node and the dependencies."""
-    modules, path = modules_of(context), usage.findings[0].path
-    if usage.assigned:
-        return None
-    found = {origin: Candidate(origin) for origin in _definitions(modules, path, usage)}
-    _add_precedents(modules, path, usage.name, found)
-    fitting = [candidate for candidate in found.values() if _fits(modules, candidate.origin, usage)]
+@per_pass
+def from_project(context: Context, usage: Usage) -> Choice | Doubt | None:
+    """None where nothing that the project defines or imports fits the use."""
+    modules, path = modules_of(context), usage.path
+    fitting = [one for one in _candidates(modules, usage) if _fits(modules, one.origin, usage)]
     # What takes other arguments is another function, unless the project's imports say that it is this one.
-    taking = [one for one in fitting if _takes(modules, one.origin, usage)]
-    fitting = taking or [one for one in fitting if one.importers]
-    if packages or not fitting:
-        return _from_package(context, usage) if packages and not fitting else None
+    fitting = [one for one in fitting if _takes(modules, one.origin, usage)] or [
+        one for one in fitting if one.importers
+    ]
+    if not fitting or usage.assigned:
+        return None
     if any(candidate.importers for candidate in fitting):
         answer = _by_precedent(modules, path, usage, fitting)
     else:
         answer = _by_definition(context, usage, fitting)
     if isinstance(answer, Choice) and _may_be_local(modules, usage, answer.candidate):
         note = f"`{usage.name}` reads like a variable whose declaration is missing."
-        return _doubt(modules, path, note, [answer.candidate.origin])
+        return undecided(modules, path, note, [answer.candidate.origin])
     return answer
 
 
@@ -71,6 +50,12 @@ def defining(modules: Modules, path: str, name: str) -> list[Export]:
         elif modules.outline(module).exports.get(DEFAULT) == name:
             found.append(modules.origin(Export(module, DEFAULT)))
     return [one for one in dict.fromkeys(found) if one and modules.holds(one.module) and one.module != path]
+
+
+def _candidates(modules: Modules, usage: Usage) -> list[Candidate]:
+    found = {origin: Candidate(origin) for origin in _definitions(modules, usage.path, usage)}
+    _add_precedents(modules, usage.path, usage.name, found)
+    return list(found.values())
 
 
 def _definitions(modules: Modules, path: str, usage: Usage) -> list[Export]:
@@ -145,80 +130,23 @@ def _by_precedent(modules: Modules, path: str, usage: Usage, fitting: list[Candi
     count, others = len(best.importers), sum(len(one.importers) for one in rivals if one is not best)
     # A definition that nobody imports yet may be the new one that this file is the first to need.
     if not count or (len(rivals) > 1 and len(used) != 1 and count < max(3, 5 * others)):
-        return _doubt(modules, path, f"`{usage.name}` has several sources.", [one.origin for one in ranked])
+        return undecided(modules, path, f"`{usage.name}` has several sources.", [one.origin for one in ranked])
     files = "1 other file imports" if count == 1 else f"{count}{'+' * (count == MOST_PRECEDENTS)} other files import"
     return Choice(best, f"{files} it so", certain=len(fitting) == 1 and not usage.looks_local)
 
 
 def _by_definition(context: Context, usage: Usage, fitting: list[Candidate]) -> Choice | Doubt:
-    modules, path = modules_of(context), usage.findings[0].path
+    modules, path = modules_of(context), usage.path
     used = [one for one in fitting if _is_used(modules, path, one)]
     if len(used) == 1:
         reason = f"this file already imports from {used[0].origin.module}, which defines it"
         return Choice(used[0], reason, certain=len(fitting) == 1 and not usage.looks_local)
     origins = [one.origin for one in sorted(fitting, key=lambda one: -closeness(path, one.origin.module))]
     if len(origins) == 1 and node_dependencies(context.snapshot, path) - TOOLING:
-        origins += [offer for offer in _offers(context, usage) if not is_builtin(offer.module)]
+        origins += [offer for offer in offered(context, usage) if not is_builtin(offer.module)]
     if len(origins) > 1:
-        return _doubt(modules, path, f"`{usage.name}` has several sources.", origins)
+        return undecided(modules, path, f"`{usage.name}` has several sources.", origins)
     return Choice(fitting[0], f"only {origins[0].module} defines it", certain=not usage.looks_local)
-
-
-def _from_package(context: Context, usage: Usage) -> Choice | Doubt | None:
-    modules, path, name = modules_of(context), usage.findings[0].path, usage.name
-    if scopes.is_declared(name, usage.nodes[0]):
-        return None
-    prefix = "node:" if Style(modules, path).prefixes_builtins else ""
-    if name in BUILTINS and (usage.only_qualifies or name == "assert"):
-        # An array's `join` takes one argument, and `path.join` is pointless with fewer than two.
-        arguments = (syntax.parts(node.ancestors()[1].field("arguments")) for node in usage.nodes)
-        anything = usage.members <= {"join", "toString"} and all(len(own) < 2 for own in arguments)
-        if usage.looks_local and (anything or name in EVERYDAY):
-            return None
-        export = Export(prefix + name, DEFAULT if name == "assert" else EVERYTHING)
-        return Choice(Candidate(export), "it is a module of Node")
-    # The server would have to index every package, and a bare word proves nothing.
-    packages = node_dependencies(context.snapshot, path) - {"typescript", "tslib"}
-    if not packages or (usage.looks_local and name not in packages and not usage.only_qualifies):
-        return None
-    # A package may export one thing both by name and as its default.
-    ordered = sorted(_offers(context, usage, prefix), key=lambda offer: offer.name == name)
-    offers = list({offer.module: offer for offer in ordered}.values())
-    if usage.awaited:
-        offers = [offer for offer in offers if offer.module.endswith("/promises")] or offers
-    used = {statement.specifier for statement in modules.outline(path).imports}
-    chosen = [offer for offer in offers if offer.module in used] or offers
-    if len(chosen) == 1 and _is_telling(modules, usage, chosen[0]):
-        return Choice(Candidate(chosen[0]), f"only {chosen[0].module} exports it")
-    return _doubt(modules, path, f"No other file imports `{name}`.", offers) if offers else None
-
-
-def _is_telling(modules: Modules, usage: Usage, offer: Export) -> bool:
-    """Packages export many everyday words, so the name must be distinctive or the package one that is in use."""
-    if usage.looks_local and usage.name != offer.module and not usage.called:
-        return len(usage.name) == 1 and not is_builtin(offer.module)
-    if re.search(r"[a-z][A-Z]", usage.name) or not is_builtin(offer.module):
-        return True
-    module = offer.module.removeprefix("node:")
-    return bool(modules.containing(module, rf"from ['\"](node:)?{re.escape(module)}['\"]"))
-
-
-def _offers(context: Context, usage: Usage, prefix: str = "") -> list[Export]:
-    """What the compiler would import from Node and from the declared packages."""
-    finding, modules = usage.findings[0], modules_of(context)
-    path, navigator = finding.path, context.navigator(finding.path)
-    declared, offers = node_dependencies(context.snapshot, path), []
-    for edits in navigator.import_fixes(context.snapshot, finding) if navigator else ():
-        binding = outline(path, splice(context.snapshot.text(path), edits)).binding(usage.name)
-        if not binding or modules.resolve(path, binding.specifier):
-            continue
-        if is_builtin(binding.specifier):
-            offers.append(Export(prefix + binding.specifier.removeprefix("node:"), binding.imported))
-        elif package_name(binding.specifier) in declared - TOOLING:
-            offers.append(Export(binding.specifier, binding.imported))
-    # A package's subpaths repeat what its root exports.
-    roots = {offer.module for offer in offers if not is_builtin(offer.module)}
-    return [offer for offer in offers if "/" not in offer.module or offer.module.rpartition("/")[0] not in roots]
 
 
 def _is_used(modules: Modules, path: str, candidate: Candidate) -> bool:
@@ -235,25 +163,12 @@ def _may_be_local(modules: Modules, usage: Usage, candidate: Candidate) -> bool:
     return scopes.is_declared(usage.name, usage.nodes[0]) or len(locals_) > len(candidate.importers)
 
 
-def routes(path: str, candidate: Candidate) -> list[Export]:
-    """The modules through which the definition can be had: those that the nearest files use, then its own."""
-    votes = Counter[Export]()
-    for importer, export in candidate.importers.items():
-        votes[export] += 8 ** closeness(path, importer)
-    return list(dict.fromkeys([*(export for export, _ in votes.most_common()), candidate.origin]))
-
-
-def _doubt(modules: Modules, path: str, note: str, origins: list[Export]) -> Doubt:
-    style = Style(modules, path)
-    return Doubt(note, tuple(f"import from {style.specifier(origin.module)}" for origin in origins[:5]))
-
-
 def is_project_name(context: Context, finding: Finding) -> bool:
     """Whether an undefined name is the project's own somewhere, and so no other language's built-in."""
     usage, modules = usage_of(context, finding), modules_of(context)
     if not usage:
         return False
-    found = {origin: Candidate(origin) for origin in _definitions(modules, finding.path, usage)}
-    _add_precedents(modules, finding.path, usage.name, found)
     own = scopes.declarations(usage.nodes[0])
-    return bool(found) or any(one.name == usage.name and one.owner.kind() in tree.FUNCTIONS for one in own)
+    return bool(_candidates(modules, usage)) or any(
+        one.name == usage.name and one.owner.kind() in grammar.FUNCTIONS for one in own
+    )

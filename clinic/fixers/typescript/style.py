@@ -1,16 +1,18 @@
 """Writes an import the way that the file and its neighbours write theirs."""
 
-import heapq
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.fixers.typescript import tree
-from clinic.fixers.typescript.modules import SUFFIX, Export, Modules, closeness, wildcard
+from clinic.code.graph import EXTENSION
+from clinic.fixers import tree
+from clinic.fixers.lines import line_start
+from clinic.fixers.typescript.modules import Export, Modules, closeness, wildcard
 from clinic.fixers.typescript.outline import DEFAULT, EVERYTHING, Statement
 from clinic.languages import JAVASCRIPT
 from clinic.records import Edit
@@ -36,8 +38,8 @@ class Style:
     @cached_property
     def _samples(self) -> list[tuple[str, Statement]]:
         modules, path = self._modules, self._path
-        others = (other for other in modules.scripts if other != path and "import " in modules.snapshot.text(other))
-        near = heapq.nlargest(NEIGHBOURS, others, key=lambda other: (closeness(path, other), -other.count("/")))
+        others = sorted(modules.scripts, key=lambda other: (-closeness(path, other), other.count("/")))
+        near = islice((one for one in others if one != path and "import " in modules.snapshot.text(one)), NEIGHBOURS)
         return [(file, statement) for file in (path, *near) for statement in modules.outline(file).imports]
 
     def _usual(self, votes: Iterable[tuple[str, bool]], default: bool) -> bool:
@@ -85,7 +87,7 @@ class Style:
     def _as_written(self, module: str) -> str:
         if not self._modules.holds(module):
             return module
-        stem, suffix = SUFFIX.sub("", module), posixpath.splitext(module)[1]
+        stem, suffix = EXTENSION.sub("", module), posixpath.splitext(module)[1]
         option = self._modules.option
         strict = str(option(self._path, "moduleResolution") or option(self._path, "module")).lower()
         written = [(file, one.specifier) for file, one, _ in self._internal]
@@ -148,7 +150,7 @@ class Style:
     def _listed(self, braces: SgNode, item: str) -> Edit:
         items = syntax.parts(braces)
         names, name = [tree.text(one, "name") for one in items], item.removeprefix("type ")
-        lead = self._code[self._code.rfind("\n", 0, tree.start(items[-1])) + 1 : tree.start(items[-1])]
+        lead = self._code[line_start(self._code, tree.start(items[-1])) : tree.start(items[-1])]
         gap = " " if lead.strip() else f"\n{lead}"
         order = next((key for key in (str.lower, str) if names == sorted(names, key=key)), None)
         later = next((one for one, own in zip(items, names, strict=True) if order and order(own) > order(name)), None)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
+from clinic.fixers.typescript import grammar, scopes
 from clinic.fixers.typescript.inference import EMPTY_ARRAY, PLAIN, agreed, type_of
 from clinic.fixers.typescript.usage import member_after
 from clinic.languages import TYPESCRIPT
@@ -23,7 +24,7 @@ def index_signature(context: Context, finding: Finding) -> Fix | None:
     path, access = finding.path, tree.node_of(context, finding)
     declared = _untyped_variable(path, access.field("object"))
     literal = declared.owner.field("value") if declared else None
-    key = tree.quoted(finding.message)[1]
+    key = grammar.quoted(finding.message)[1]
     if not declared or not literal or literal.kind() != "object" or key not in ("string", "number", "any"):
         return None
     pairs, uses = syntax.parts(literal), declared.uses
@@ -39,7 +40,7 @@ def index_signature(context: Context, finding: Finding) -> Fix | None:
         return None
     own = {syntax.span(entry) for entry in entries}
     findings = tuple(f for f in context.findings[path] if f.rule == finding.rule and (f.start, f.end) in own)
-    numeric = all(tree.quoted(other.message)[1] == "number" for other in findings)
+    numeric = all(grammar.quoted(other.message)[1] == "number" for other in findings)
     numeric = numeric and all(tree.text(pair, "key").isdigit() for pair in pairs)
     edit = tree.insert(path, tree.end(declared.node), f": Record<{'number' if numeric else 'string'}, {value}>")
     return Fix(findings, (edit,), "index-signature", f"it is used as a map, and every value is a `{value}`")
@@ -50,7 +51,7 @@ def _stored(context: Context, path: str, place: SgNode) -> Iterator[str | None]:
     parent = place.ancestors()[0]
     if parent.kind() == "update_expression":
         yield "number"
-    elif tree.is_assigned(place) and (value := parent.field("right")):
+    elif grammar.is_assigned(place) and (value := parent.field("right")):
         yield from _beside(context, path, value, place)
     elif member_after(place) in ("push", "unshift"):
         for argument in syntax.parts(parent.ancestors()[0].field("arguments")):
@@ -98,8 +99,8 @@ def expected_type(context: Context, finding: Finding) -> Fix | None:
     """A literal kept in a variable is widened, as `[1, 2]` is to `number[]`, and no longer fits where it is used."""
     if finding.rule not in ("TS2322", "TS2345"):
         return None
-    path, wanted = finding.path, tree.quoted(finding.message)[-1]
-    declared = _untyped_variable(path, tree.value_at(finding, tree.node_of(context, finding)))
+    path, wanted = finding.path, grammar.quoted(finding.message)[-1]
+    declared = _untyped_variable(path, grammar.value_at(finding, tree.node_of(context, finding)))
     first = declared.owner.field("value") if declared else None
     if not declared or not first or declared.is_exported or not PLAIN.fullmatch(wanted):
         return None
@@ -117,14 +118,13 @@ def parameter_type(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     path, node = finding.path, tree.node_of(context, finding)
     parameter = node if node.kind() in scopes.PARAMETERS else tree.holder(node, "pattern", *scopes.PARAMETERS)
-    function = tree.above(node, *tree.FUNCTIONS)
+    function = tree.above(node, *grammar.FUNCTIONS)
     if not function or not (parameter or function.field("parameter") == node):
         return None
-    position = (
-        [one for one in syntax.parts(parameter.parent()) if tree.text(one, "pattern") != "this"].index(parameter)
-        if parameter
-        else 0
-    )
+    listed = [one for one in syntax.parts(function.field("parameters")) if tree.text(one, "pattern") != "this"]
+    if parameter and parameter not in listed:  # It belongs to a function type inside the function.
+        return None
+    position = listed.index(parameter) if parameter else 0
     calls = _calls(context, path, function)
     if not calls or len(calls) > MOST_CALLS:
         return None
@@ -154,8 +154,7 @@ def _calls(context: Context, path: str, function: SgNode) -> list[tuple[str, lis
     if declared and declared.scope.kind() != "program":
         uses = [(path, use) for use in declared.uses]
     else:
-        navigator = context.navigator(path)
-        places = navigator.references(context.snapshot, path, tree.start(name)) if navigator else []
+        places = navigation.references(context, path, tree.start(name))
         if any(place.path not in context.snapshot.files for place in places):
             return []
         uses = [(p.path, syntax.node_at(tree.root_of(context, p.path), p.start, p.end)) for p in places]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import tree
+from clinic.fixers.typescript import grammar
 from clinic.records import Finding, Kind
 
 JSX = ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")
@@ -18,6 +19,10 @@ class Usage:
     name: str
     findings: tuple[Finding, ...]
     nodes: tuple[SgNode, ...]
+
+    @property
+    def path(self) -> str:
+        return self.findings[0].path
 
     @property
     def as_type(self) -> bool:
@@ -45,12 +50,13 @@ class Usage:
     @property
     def constructed(self) -> bool:
         return any(
-            syntax.parent_kind(n) == "extends_clause" or tree.holder(n, "constructor", *tree.CALLS) for n in self.nodes
+            syntax.parent_kind(n) == "extends_clause" or tree.holder(n, "constructor", *grammar.CALLS)
+            for n in self.nodes
         )
 
     @property
     def assigned(self) -> bool:
-        return any(map(tree.is_assigned, self.nodes))
+        return any(map(grammar.is_assigned, self.nodes))
 
     @property
     def members(self) -> set[str]:
@@ -64,7 +70,7 @@ class Usage:
     @property
     def looks_local(self) -> bool:
         """Whether it reads like a variable of one function, whose declaration is missing."""
-        functions = [[outer for outer in node.ancestors() if outer.kind() in tree.FUNCTIONS] for node in self.nodes]
+        functions = [[outer for outer in node.ancestors() if outer.kind() in grammar.FUNCTIONS] for node in self.nodes]
         inside_one = all(own and own[-1] == functions[0][-1] for own in functions)
         return inside_one and not (self.name.lstrip("_$")[:1].isupper() or self.called or self.as_type)
 
@@ -76,7 +82,7 @@ def usages(context: Context, path: str) -> dict[str, Usage]:
     for finding in context.findings.get(path, ()):
         if finding.kind is Kind.NAME and finding.source == "tsc":
             node = tree.node_of(context, finding)
-            if node.kind() in tree.NAMES:
+            if node.kind() in grammar.NAMES:
                 known = found.get(node.text(), Usage(node.text(), (), ()))
                 found[node.text()] = Usage(node.text(), (*known.findings, finding), (*known.nodes, node))
     return found

@@ -5,9 +5,10 @@ import re
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.fixers import navigation, tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import scopes, tree
-from clinic.fixers.typescript.unused import too_early
+from clinic.fixers.typescript import grammar, removal, scopes
+from clinic.fixers.typescript.effects import effects
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BLOCKS = ("statement_block", "switch_case", "switch_default")
@@ -25,15 +26,15 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
     if not declared or declared.owner.kind() not in ("variable_declarator", *scopes.NAMED):
         return None
     value = declared.owner.field("value")
-    acts = bool(value and any(tree.effects(value)))
-    holds_code = value and not acts and tree.find(value, *tree.FUNCTIONS, "class")
+    acts = bool(value and any(effects(value)))
+    holds_code = value and not acts and tree.find(value, *grammar.FUNCTIONS, "class")
     if holds_code or declared.owner.kind() in scopes.NAMED:
         return Doubt("It may be work in progress, so clinic does not delete it.", manual=True)
     statement = declared.owner.ancestors()[0]
     local = syntax.parent_kind(statement) in BLOCKS and statement.children()[0].kind() in ("const", "let", "var")
-    if not local or declared.uses or tree.has_directive(statement):
+    if not local or declared.uses or removal.has_directive(statement):
         return None
-    if doubt := too_early(context, finding) or _purpose(context, path, declared, acts=acts):
+    if doubt := removal.too_early(context, finding) or _purpose(context, path, declared, acts=acts):
         return doubt
     edits = _without(path, code, declared, acts=acts)
     reason = "nothing reads it" + "; what computed it still runs" * acts
@@ -42,7 +43,7 @@ def unused_variable(context: Context, finding: Finding) -> Fix | Doubt | None:
 
 def _purpose(context: Context, path: str, declared: scopes.Declaration, *, acts: bool) -> Doubt | None:
     """What the variable may be for, though nothing reads it."""
-    value, function = declared.owner.field("value"), tree.above(declared.node, *tree.FUNCTIONS)
+    value, function = declared.owner.field("value"), tree.above(declared.node, *grammar.FUNCTIONS)
     inside = range(*syntax.span(function or declared.scope))
     if any(other.kind in (Kind.TYPE, Kind.AWAIT) and other.start in inside for other in context.findings[path]):
         return Doubt("Its function has another error, and the cure for that may need it.")
@@ -79,8 +80,7 @@ def _is_field(context: Context, path: str, name: SgNode) -> bool:
     """A library's may be a getter whatever its declaration says, as `offsetHeight` is."""
     if name.text() == "length":
         return True
-    navigator, files = context.navigator(path), context.snapshot.files
-    places = navigator.definitions(context.snapshot, path, tree.start(name)) if navigator else []
+    places, files = navigation.definitions(context, path, tree.start(name)), context.snapshot.files
     places = [place for place in places if (place.path, place.start) != (path, tree.start(name))]
     nodes = [syntax.node_at(tree.root_of(context, p.path), p.start, p.start + 1) for p in places if p.path in files]
     return 0 < len(places) == sum(syntax.parent_kind(node) in FIELDS for node in nodes)
@@ -97,14 +97,14 @@ def _without(path: str, code: str, declared: scopes.Declaration, *, acts: bool) 
         items = syntax.parts(item.parent())
         # Next to `...rest`, naming a property is what keeps it out.
         plain = syntax.parent_kind(item) == "object_pattern" and all(one.kind() != "rest_pattern" for one in items)
-        return tree.list_removals(path, code, items, [item]) if plain and len(items) > 1 else []
+        return removal.without_items(path, code, items, [item]) if plain and len(items) > 1 else []
     statement = declarator.ancestors()[0]
     siblings = syntax.parts(statement)
     if not value or not acts:
         if len(siblings) > 1:
-            return tree.list_removals(path, code, siblings, [declarator])
-        return [tree.removal(path, code, statement)]
-    alone = len(siblings) == 1 and value.kind() in (*tree.CALLS, "await_expression")
+            return removal.without_items(path, code, siblings, [declarator])
+        return [removal.without_statement(path, code, statement)]
+    alone = len(siblings) == 1 and value.kind() in (*grammar.CALLS, "await_expression")
     return (
         [Edit(path, tree.start(statement), tree.start(value), "")]
         if alone and STARTS_A_STATEMENT.match(value.text())
