@@ -48,7 +48,12 @@ class PythonText:
 def matches(text: str, word: str, pattern: str) -> bool:
     """Whether a line holds the word and matches the pattern, which may name it as `WORD`."""
     wanted, generic = re.compile(pattern), WORD in pattern
-    return any(wanted.search(line.replace(word, WORD) if generic else line) for line in _lines(text, word))
+    return any(wanted.search(_masked(line, word) if generic else line) for line in _lines(text, word))
+
+
+def _masked(line: str, word: str) -> str:
+    """Only the whole word: `port` is no part of `import`."""
+    return "".join(WORD if part == word else part for part in re.split(r"(\w+)", line))
 
 
 def _lines(text: str, word: str) -> Iterator[str]:

@@ -8,10 +8,10 @@ from ast_grep_py import SgNode
 
 from clinic.code import syntax
 from clinic.fixers import tree
-from clinic.fixers.python.corpus import is_package, stem
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules
 from clinic.fixers.python.outline import Import
+from clinic.fixers.python.paths import is_package, stem
 
 # Imported for what they switch on or register.
 ACTIVE = re.compile(
@@ -64,7 +64,7 @@ def is_script(modules: Modules, path: str) -> bool:
     """Whether a project file does its work at the top level, and no other file imports it."""
     if is_package(path) or all(kind != "statement" for _, kind, _ in _suspects(modules.snapshot.text(path))):
         return False
-    others = (source.path for source in modules.corpus.holding(stem(path).rpartition("/")[2]))
+    others = (source.path for source in modules.search.holding(stem(path).rpartition("/")[2]))
     return not any(path in modules.loaded_by(other, one) for other in others for one in modules.outline(other).imports)
 
 
@@ -82,7 +82,7 @@ def _is_plain_base(modules: Modules, path: str, origin: Import | None) -> bool:
         if not (is_standard(one.module) or modules.is_own(target.module, one.module) or one.module in PLAIN_BASES)
     }
     inherits = any(kind == "base" and name.partition(".")[0] in outside for _, kind, name in _suspects(text))
-    return not inherits and not modules.corpus.holding("__subclasses__")
+    return not inherits and not modules.search.holding("__subclasses__")
 
 
 @lru_cache(maxsize=256)

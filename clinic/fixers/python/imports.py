@@ -10,10 +10,10 @@ from clinic.fixers import tree
 from clinic.fixers.lines import indentation, line_start
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.evidence import Candidate, Place
 from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, scan
+from clinic.fixers.python.paths import stem
 from clinic.fixers.python.placement import add_import, spelled
 from clinic.records import Edit
 

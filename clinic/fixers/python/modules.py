@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.analyzers.python.roots import import_roots, project_folders
+from clinic.code.search import PythonText
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
-from clinic.fixers.python.corpus import corpus_of, is_package, stem
 from clinic.fixers.python.library import Library, is_standard
 from clinic.fixers.python.outline import Import, Outline, Shape, outline
+from clinic.fixers.python.paths import is_package, stem
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -43,6 +44,13 @@ def _modules(context: Context, folder: str) -> "Modules":
     return Modules(context, folder)
 
 
+@per_pass
+def _last_commit(context: Context) -> Snapshot:
+    head = context.workspace.head
+    head.load(path for path in context.findings if path in head.files)  # With one call to git.
+    return head
+
+
 def _library(_: Workspace, sites: tuple[Path, ...]) -> Library:
     return Library(sites)
 
@@ -58,13 +66,22 @@ class Modules:
 
     def __init__(self, context: Context, folder: str) -> None:
         roots = import_roots(context.workspace, context.snapshot, folder)
-        self.snapshot, self.files, self.corpus = context.snapshot, context.snapshot.files, corpus_of(context)
+        self.snapshot, self.files, self._context = context.snapshot, context.snapshot.files, context
         self.library = context.workspace.once(_library, roots.outside)
         self.oldest = _oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
         self._keys: dict[tuple[str, str], str] = {}
         self._members: dict[tuple[str, str], Target | None] = {}
         self._loads: dict[str, list[str]] = {}
+
+    @property
+    def search(self) -> PythonText:
+        return self.snapshot.derived(PythonText)
+
+    def committed(self, path: str) -> Source | None:
+        """The file as the last commit has it."""
+        head = _last_commit(self._context)
+        return head.source(path) if path in head.files else None
 
     def source(self, key: str) -> Source | None:
         if key in self.files:

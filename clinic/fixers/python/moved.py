@@ -8,12 +8,12 @@ from clinic.fixers import navigation, spelling, tree
 from clinic.fixers.lines import indentation
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.evidence import Place
 from clinic.fixers.python.imports import makes_cycle
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import TEST, Modules, modules_for
 from clinic.fixers.python.outline import Import
+from clinic.fixers.python.paths import modules_named, stem, stems
 from clinic.fixers.python.placement import relative, spelled
 from clinic.fixers.python.removal import without_items
 from clinic.fixers.python.sources import Search
@@ -85,7 +85,11 @@ def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, st
         return {}
     parts = old.lstrip(".").split(".")
     for start in range(len(parts)):  # The longest ending that is still there.
-        same = (key for key in modules.corpus.ending("/".join(parts[start:])) if _within_reach(modules, path, old, key))
+        same = (
+            key
+            for key in modules_named(modules.snapshot, "/".join(parts[start:]))
+            if _within_reach(modules, path, old, key)
+        )
         if fitting := [key for key in same if _has_all(modules, path, key, names)]:
             reason = "the only module of that name that has what is imported"
             return {_as_before(modules, path, names[0], key): reason for key in fitting}
@@ -94,7 +98,7 @@ def _same_name(modules: Modules, path: str, names: list[Import]) -> dict[str, st
 
 def _respelt(modules: Modules, path: str, names: list[Import]) -> dict[str, str]:
     old = names[0].module
-    known = {*sys.stdlib_module_names, *"/".join(modules.corpus.stems.values()).split("/")}
+    known = {*sys.stdlib_module_names, *"/".join(modules.snapshot.from_paths(stems).values()).split("/")}
     found = {}
     for part in re.finditer(r"\w+", old):
         before = old[: part.start()].rstrip(".")
@@ -113,7 +117,7 @@ def _defining(modules: Modules, path: str, names: list[Import]) -> dict[str, str
     old, wanted = names[0].module, {one.name or "" for one in names}
     if not all(name[:2] != "__" and (len(spelling.words(name)) > 1 or name[:1].isupper()) for name in wanted):
         return {}
-    keys = (source.path for source in modules.corpus.holding(min(wanted)) if source.path != path)
+    keys = (source.path for source in modules.search.holding(min(wanted)) if source.path != path)
     return {
         _as_before(modules, path, names[0], key): "the only module that defines what is imported"
         for key in keys

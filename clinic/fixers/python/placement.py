@@ -9,10 +9,10 @@ from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.code import syntax
 from clinic.fixers.lines import indentation, line_end, line_start
 from clinic.fixers.protocol import Context
-from clinic.fixers.python.corpus import stem
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, outline
+from clinic.fixers.python.paths import stem
 from clinic.records import Edit
 
 LINE_LENGTH = 88
@@ -40,7 +40,7 @@ def relative(path: str, key: str) -> str:
 
 def _prefers_relative(modules: Modules, path: str, *, upward: bool) -> bool:
     folder = path.rpartition("/")[0]
-    beside = [source for source in modules.corpus.sources if source.path.rpartition("/")[0] == folder]
+    beside = [source for source in modules.search.sources if source.path.rpartition("/")[0] == folder]
     for sources in ([modules.snapshot.source(path)], beside[:MOST_NEIGHBOURS]):
         votes = Counter[bool]()
         for source in sources:

@@ -7,23 +7,26 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ast_grep_py import SgNode
 
 from clinic.analyzers.python.imports import DISTRIBUTIONS
 from clinic.code.projects import python_requirements
+from clinic.code.search import WORD, matches
 from clinic.fixers.python import scopes
 from clinic.fixers.python.conventions import ALIASES, HOMES, NEW_MODULES, PLATFORM_MODULES, TYPING_MODULES
-from clinic.fixers.python.corpus import is_package, stem
 from clinic.fixers.python.evidence import Candidate, Evidence, Place
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import Modules, Target
 from clinic.fixers.python.outline import NEVER, Import, outline, scan
+from clinic.fixers.python.paths import is_package, modules_named, stem
 from clinic.fixers.spelling import words
 from clinic.source import Source
 
 MOST_VOTERS = 60
+DEFINES = rf"^\s*(async def |def |class |type )?{WORD}\b"
+IMPORTS = rf"(import|as|[,(]|^)\s*{WORD}[\w.]*\s*([,)#;\\]|$)"
 Way = tuple[str, str | None, Target]  # The module and name that an import spells, and what it binds.
 
 
@@ -107,18 +110,19 @@ class Search:
         since = (self._modules.outline(key).since.get(name, 0) for key, name in ends if name)
         return max([NEW_MODULES.get(one.module, 0), *since])
 
-    def _nearest(self) -> list[Source]:
-        """The files that mention the name are in the order of their paths, so the nearest lie around this one."""
-        sources = self._modules.corpus.holding(self._name)
+    def _voters(self) -> list[Source]:
+        """The nearest files that may import the name. In the order of their paths, they lie around this one."""
+        sources = self._modules.search.holding(self._name)
         at = bisect_left(sources, self._path, key=lambda source: source.path)
         around = sources[max(at - MOST_VOTERS, 0) : at + MOST_VOTERS]
-        return sorted(around, key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
+        if not any(_may_import(source, self._name) for source in around):
+            return []
+        around.sort(key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
+        return [source for source in around[:MOST_VOTERS] if _may_import(source, self._name)]
 
     def _imported(self) -> Iterator[Candidate]:
         voters: dict[Way, dict[str, Import]] = defaultdict(dict)
-        item = rf"(import|as|[,(]|^)\s*{self._name}[\w.]*\s*([,)#;\\]|$)"
-        importing = set(self._modules.corpus.matching(self._name, item))  # Only these are worth scanning.
-        for source in filter(importing.__contains__, self._nearest()[:MOST_VOTERS] if importing else ()):
+        for source in self._voters():
             for way, one in self._ways(source):
                 voters[way].setdefault(source.path, one)
         for way, own in voters.items():
@@ -126,7 +130,7 @@ class Search:
             alone = len(own) == 1 and self._path not in own and (way[0] in self._modules.files or is_standard(way[0]))
             evidence = Evidence.THIS_FILE if self._path in own else Evidence.OTHER_FILES
             yield Candidate(*way, evidence, len(own), Place.TOP if alone and place is Place.FUNCTION else place)
-        earlier = self._modules.corpus.committed(self._path)
+        earlier = self._modules.committed(self._path)
         if earlier and self._name in earlier.text and all(one.bound != self._name for one in self._imports):
             for way, one in self._ways(earlier):
                 yield Candidate(*way, Evidence.LAST_COMMIT, 1, self._place_of(one, way[0]))
@@ -155,7 +159,7 @@ class Search:
         return Place.FUNCTION if one.is_local else Place.TOP
 
     def _defined(self) -> Iterator[Candidate]:
-        for source in self._modules.corpus.matching(self._name, rf"^\s*(async def |def |class |type )?{self._name}\b"):
+        for source in self._modules.search.matching(self._name, DEFINES):
             own = outline(source)  # Beside an import of the name, a definition is only its stand-in.
             definition = all(one.bound != self._name for one in own.imports) and own.definitions.get(self._name)
             if definition and not source.path.rpartition("/")[2].startswith("test_"):
@@ -164,7 +168,7 @@ class Search:
                 if not re.search(r"__name__|__file__|TypeVar\(|ParamSpec\(|get_?[lL]ogger", line):
                     target = Target(source.path, self._name, definition.shape)
                     yield Candidate(source.path, self._name, target, Evidence.DEFINITION)
-        for path in self._modules.corpus.ending(self._name) if self._attributes else ():
+        for path in modules_named(self._modules.snapshot, self._name) if self._attributes else ():
             yield Candidate(path, None, Target(path, None, "module"), Evidence.DEFINITION)
 
     def _usual(self) -> Iterator[Candidate]:
@@ -219,6 +223,12 @@ class Search:
             if name in imported
             or any(form.format(DISTRIBUTIONS.get(name.lower(), name.lower())) in declared for form in spellings)
         }
+
+
+@lru_cache(maxsize=4096)
+def _may_import(source: Source, name: str) -> bool:
+    """A glance that spares scanning most files."""
+    return matches(source.text, name, IMPORTS)
 
 
 def _meaning(one: Candidate) -> object:

@@ -3,6 +3,7 @@
 import keyword
 import re
 
+from clinic.code.search import WORD
 from clinic.fixers import navigation, spelling, tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python.modules import Modules, modules_for
@@ -11,15 +12,16 @@ from clinic.fixers.spelling import MOST_SHOWN, Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 LONG_WORD = 5
+GIVES = rf"""\b(def|class|as|for) +{WORD}\b|^\s*([\w.]+\.)?{WORD} *(:|=[^=])|["']{WORD}["']"""
 
 
 def is_coined(modules: Modules, name: str, *, imports: bool = True) -> bool:
     """Whether nothing in the project is given this name. One that is may be meant, and merely out of reach."""
-    givers = "def|class|as|for" + "|import" * imports
-    given = rf"""\b({givers}) +{name}\b|^\s*([\w.]+\.)?{name} *(:|=[^=])|["']{name}["']"""
-    parameter = re.compile(rf"def \w+\(([^)]*,)?[\s*]*{name}\b")
-    corpus = modules.corpus
-    return not (corpus.matching(name, given) or any(parameter.search(one.text) for one in corpus.holding(name)))
+    search = modules.search
+    if search.has(name, GIVES) or (imports and search.has(name, rf"\bimport +{WORD}\b")):
+        return False
+    parameter = rf"def \w+\(([^)]*,)?[\s*]*{name}\b"
+    return not any(re.search(parameter, source.text) for source in search.holding(name))
 
 
 def is_slip(modules: Modules, name: str, near: spelling.Near) -> bool:
@@ -30,7 +32,7 @@ def is_slip(modules: Modules, name: str, near: spelling.Near) -> bool:
     wrong, right = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
     if len(right) < LONG_WORD or (wrong[0], wrong[-1]) != (right[0], right[-1]):
         return False
-    return not any(wrong in source.text.replace(name, "") for source in modules.corpus.sources if wrong in source.text)
+    return not any(wrong in source.text.replace(name, "") for source in modules.search.sources if wrong in source.text)
 
 
 def member(context: Context, finding: Finding) -> Fix | Doubt | None:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
+from clinic.code.search import WORD
 from clinic.fixers import spelling, tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context, Fixer
@@ -170,8 +171,8 @@ class Case:
             return not any(bound.binder == "assignment" for bound in self._bound)
         if any(bound.binder not in ("import", "function_definition") for bound in self._bound):
             return False
-        local = rf"^[ \t]+(for )?{self._name}( = | in )"
-        return len(self._modules.corpus.matching(self._name, local)) <= one.votes
+        local = rf"^[ \t]+(for )?{WORD}( = | in )"
+        return len(list(self._modules.search.matching(self._name, local))) <= one.votes
 
     def _written(self, one: Candidate) -> list[Import]:
         return written(self._modules, self._path, self._name, one, self.uses)

@@ -8,12 +8,12 @@ from clinic.fixers import tree
 from clinic.fixers.lines import line_end
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.fixers.python.corpus import is_package
 from clinic.fixers.python.dependants import dependants
 from clinic.fixers.python.effects import INERT, effect_of, is_active
 from clinic.fixers.python.library import is_standard
 from clinic.fixers.python.modules import TEST, Modules, modules_for
 from clinic.fixers.python.outline import Import
+from clinic.fixers.python.paths import is_package
 from clinic.fixers.python.removal import not_yet, without_items
 from clinic.records import Doubt, Finding, Fix, Kind
 
@@ -134,4 +134,4 @@ def _is_plain_library(modules: Modules, path: str, one: Import, staying: list[Im
         known = one.module.partition(".")[0] in INERT
         return known or not one.name.islower() or (target is not None and target.shape in ("function", "class"))
     used = re.compile(rf"(?<![\w.])(?<!import )(?<!from ){re.escape(one.module)}\.\w+\(")
-    return any(used.search(source.text) for source in modules.corpus.holding(one.bound))
+    return any(used.search(source.text) for source in modules.search.holding(one.bound))

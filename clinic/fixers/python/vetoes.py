@@ -5,10 +5,10 @@ from itertools import combinations
 from clinic.fixers import tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
-from clinic.fixers.python.corpus import is_package
 from clinic.fixers.python.effects import effect_of, is_active
 from clinic.fixers.python.modules import Modules, modules_for
 from clinic.fixers.python.outline import Import, scan
+from clinic.fixers.python.paths import is_package
 from clinic.records import Doubt, Finding
 from clinic.source import splice
 

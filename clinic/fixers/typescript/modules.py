@@ -36,7 +36,7 @@ class Modules:
 
     @cached_property
     def scripts(self) -> list[str]:
-        return sorted(path for path in self.snapshot.files if path.endswith(SCRIPTS) and "node_modules/" not in path)
+        return [path for path in self.snapshot.ending(SCRIPTS) if "node_modules/" not in path]
 
     @cached_property
     def _texts(self) -> dict[str, str]:

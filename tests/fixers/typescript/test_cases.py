@@ -15,7 +15,7 @@ from clinic import pipeline, scope
 from clinic.session import open_session
 from clinic.workspace.project import open_project
 from tests import tools
-from tests.analyzers.test_linters import use
+from tests.analyzers.external.test_linters import use
 from tests.repo import Repo
 
 LOOSE = {"types": ["node"], "noImplicitOverride": True, "checkJs": True, "allowJs": True, "jsx": "preserve"}
