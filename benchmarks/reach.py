@@ -34,6 +34,8 @@ EDITS = {
         (r"(?<=\): )\w+", "symbol"),
         (r"(?<=\w: )\w+", "symbol"),
         (r"(?<=return )\w+", "Symbol()"),
+        (r"(?<=return )[^\n;{(\[]+;", "null as any as symbol;"),
+        (r"(?<=const \w = )\w+", "Symbol()"),
         (r"(?m)^export ", ""),
         (r"(?m)(?<=^  )\w+(?=\??[:(])", "renamed"),
         (r"(?<=extends )[\w.]+", "Date"),

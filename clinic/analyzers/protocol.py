@@ -84,7 +84,7 @@ class Reviewing(Protocol):
 class Inferring(Protocol):
     """An analyzer that can tell cheaply when an edit to function bodies leaves the inferred types as they were."""
 
-    def keeps_types(self, old: Source, snapshot: Snapshot) -> bool: ...
+    def keeps_types(self, old: Sequence[Source], snapshot: Snapshot) -> bool: ...
 
 
 @runtime_checkable

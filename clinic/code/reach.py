@@ -1,7 +1,7 @@
 """Which files' findings a change can affect."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from clinic.code.graph import ScriptGraph, import_graph
 from clinic.code.imports import imported
@@ -14,8 +14,7 @@ from clinic.workspace.workspace import Workspace
 
 SUFFIXES: dict[Language, tuple[str, ...]] = {"python": PYTHON, "typescript": (*SCRIPTS, *COMPONENTS, ".json")}
 MANIFESTS = ("package.json", "package-lock.json")  # These count as settings.
-MOST_ASKED = 10
-Oracle = Callable[[Source, Snapshot], bool] | None  # See `Inferring`.
+Oracle = Callable[[Sequence[Source], Snapshot], bool] | None  # See `Inferring`.
 
 
 def affected(
@@ -54,20 +53,27 @@ def _affected(
         rewired = set()
     if not (changes or rewired):
         return changed
-    askable = not rewired and len(changes) <= MOST_ASKED and changes.keys() <= edited.keys()
-    if keeps_types and askable and all(keeps_types(before[path], snapshot) for path in changes):
-        return changed
     graph = import_graph(workspace, snapshot, language)
-    spread = Spread(graph, budget=5 + size // 10)
-    for path, change in changes.items():
-        spread.send(path, change)
-    spread.follow()
-    if isinstance(graph, ScriptGraph):
-        programs, seen = Programs(workspace, snapshot, graph, changed), rewired.union(changes)
-        altered = len(before) < len(old) or any(programs.is_altered(path, before.get(path)) for path in seen)
-        if altered or any(programs.is_global(path, graph.source(path).text) for path in spread.reached - seen):
-            return changed | programs.holding(seen)
-    return changed | spread.reached
+
+    def reached(budget: int) -> set[str]:
+        spread, seen = Spread(graph, budget), rewired.union(changes)
+        for path, change in changes.items():
+            spread.send(path, change)
+        spread.follow()
+        if isinstance(graph, ScriptGraph):
+            programs = Programs(workspace, snapshot, graph, changed)
+            altered = len(before) < len(old) or any(programs.is_altered(path, before.get(path)) for path in seen)
+            if altered or any(programs.is_global(path, graph.source(path).text) for path in spread.reached - seen):
+                return programs.holding(seen)
+        return spread.reached
+
+    # Asking the analyzer costs a check of the edited files, so first see whether there is much to gain.
+    if keeps_types and not rewired and changes.keys() <= edited.keys():
+        if len(near := reached(0)) <= 2 * len(changes):
+            return changed | near
+        if keeps_types([before[path] for path in sorted(changes)], snapshot):
+            return changed
+    return changed | reached(5 + size // 10)
 
 
 def _earlier(snapshot: Snapshot, files: dict[str, str]) -> dict[str, Source]:

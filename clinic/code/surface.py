@@ -1,6 +1,8 @@
 """What other files can see of a statement. While that stays the same, an edit cannot change their findings."""
 
 import re
+from bisect import bisect_right, insort
+from collections.abc import Callable
 
 from ast_grep_py import SgNode
 
@@ -17,24 +19,30 @@ FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "m
 
 def surface(statement: SgNode, python: bool) -> str:
     """Its text, without comments and the bodies of functions that declare what they return."""
+    return _hiding(statement, python, lambda function: _private_body(function, python))
+
+
+def without_bodies(statement: SgNode) -> str:
+    """A TypeScript statement without comments and the body of any function."""
+    return _hiding(statement, False, lambda function: function.field("body"))
+
+
+def _hiding(statement: SgNode, python: bool, body_of: Callable[[SgNode], SgNode | None]) -> str:
     kinds = ("comment", "function_definition") if python else ("comment", *FUNCTIONS)
     origin, hidden = syntax.span(statement)[0], list[Edit]()
     for node in statement.find_all(any=[{"kind": kind} for kind in kinds]):
-        if hidden and syntax.span(node)[0] - origin in range(hidden[-1].start, hidden[-1].end):
-            continue  # Only to save time.
+        at = syntax.span(node)[0] - origin
+        if (after := bisect_right(hidden, at, key=lambda edit: edit.start)) and at < hidden[after - 1].end:
+            continue
         if node.kind() == "comment":
             part, stand_in = (None if DIRECTIVE.search(node.text()) else node), ""
         else:
-            part = _private_body(node, python)
+            part = body_of(node)
             stand_in = traits(part) if part and python else "{}"
         if part:
             start, end = syntax.span(part)
-            hidden.append(Edit("", start - origin, end - origin, stand_in))
-    outermost: list[Edit] = []
-    for edit in sorted(hidden, key=lambda edit: (edit.start, -edit.end)):
-        if not outermost or edit.start >= outermost[-1].end:
-            outermost.append(edit)
-    text = splice(statement.text(), outermost)
+            insort(hidden, Edit("", start - origin, end - origin, stand_in))
+    text = splice(statement.text(), hidden)
     if "`" in text or '"""' in text or "'''" in text:
         return text
     return "\n".join(filter(None, map(str.rstrip, text.split("\n"))))

@@ -186,22 +186,35 @@ def test_warm_and_cached_results_equal_cold_ones(repo, version, seed):
         warm.drop()
 
 
-def test_a_body_edit_goes_no_further_while_the_inferred_types_stay(repo):
-    library = "import a, b\ndef f(n):\n    return a.E()\nclass K:\n    def __init__(self):\n        self.x = [1]\n"
-    use = "from lib import f, K\nf(1).own, K().x[0].real\n"
-    repo.commit({"a.py": "class E:\n    own = 1\n", "b.py": "class E: ...\n", "lib.py": library, "use.py": use})
+BODIES = {
+    "lib.py": "import a, b\ndef f(n):\n    return a.E()\nclass K:\n    def __init__(self):\n        self.x = [1]\n",
+    "a.py": "class E:\n    own = 1\n",
+    "b.py": "class E: ...\n",
+    "src/lib.ts": """import * as a from './a'; import * as b from './b';
+export default function f<T>(n: T) { return { n, e: new a.E() }; }
+export const K = () => () => ({ x: [1] });
+""",
+    "src/a.ts": "export class E { own = 1 }\n",
+    "src/b.ts": "export class E {}\n",
+}
+PYTHON_USER = "from lib import f, K\nf(1).own, K().x[0].real\n"
+SCRIPT_USER = "import f, { K } from './lib';\nf(1).e.own, K()().x[0].toFixed();\n"
+
+
+@pytest.mark.parametrize("version", [None, 7, 5], ids=["python", "typescript7", "typescript5"])
+def test_a_body_edit_goes_no_further_while_the_inferred_types_stay(repo, version):
+    library, user, text = (
+        ("src/lib.ts", "src/use{}.ts", SCRIPT_USER) if version else ("lib.py", "use{}.py", PYTHON_USER)
+    )
+    files = {path: text for path, text in BODIES.items() if path.endswith(library[-3:])}
+    (repo.typescript(version) if version else repo).commit(files | {user.format(n): text for n in range(3)})
     warm, project = Keeper(), open_project([repo.root])
-    edits = {
-        ("return", "print(n); return"): False,
-        ("[1]", "[2, 3]"): False,
-        ("a.E", "b.E"): True,
-        ("[1]", "['']"): True,
-    }
+    edits = {("return", "n; return"): False, ("[1]", "[2, 3]"): False, ("a.E", "b.E"): True, ("[1]", "['']"): True}
     try:
         for (old, new), reaches in edits.items():
-            repo.write({"lib.py": library.replace(old, new)})
+            repo.write({library: BODIES[library].replace(old, new)})
             checker = warm.take(project)
-            results = checker.check_change(checker.workspace.head, checker.workspace.worktree)
-            assert ("use.py" in results.by_path, bool(results.by_path.get("use.py"))) == (reaches, reaches), new
+            found = checker.check_change(checker.workspace.head, checker.workspace.worktree).by_path
+            assert (user.format(0) in found, bool(found.get(user.format(0)))) == (reaches, reaches), new
     finally:
         warm.drop()

@@ -92,7 +92,10 @@ class Pyrefly:
         dynamic = {finding for finding in doubtful if may_exist(snapshot, finding) or was_reassigned(finding, findings)}
         return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
 
-    def keeps_types(self, old: Source, snapshot: Snapshot) -> bool:
+    def keeps_types(self, old: Sequence[Source], snapshot: Snapshot) -> bool:
+        return len(old) < FEW and all(self._keeps_types(source, snapshot) for source in old)
+
+    def _keeps_types(self, old: Source, snapshot: Snapshot) -> bool:
         unit, new = _unit_of(self._units(snapshot), old.path), snapshot.source(old.path)
         if not self._workspace.lasting or snapshot.edited or self._program(unit) != process.bundled("pyrefly"):
             return False

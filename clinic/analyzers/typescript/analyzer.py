@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from clinic.analyzers.documents import Documents, Sessions
@@ -18,6 +19,7 @@ from clinic.code.tsconfig import TsConfig, TsProjects
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, SCRIPTS, TYPESCRIPT, Language
 from clinic.records import Fault, Finding, Kind
+from clinic.source import Source
 from clinic.workspace.files import stamp
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -81,6 +83,26 @@ class TypeScript:
             if projects.configs[name].error or any(map(projects.configs[name].includes, snapshot.ending(SCRIPTS))):
                 checked.skipped -= self._check_project(snapshot, projects.configs[name], own, checked)
         return checked
+
+    def keeps_types(self, old: Sequence[Source], snapshot: Snapshot) -> bool:
+        from clinic.analyzers.typescript.sameness import is_same, probe
+
+        probes = {source.path: found for source in old if (found := probe(source, snapshot.source(source.path)))}
+        if len(probes) < len(old):
+            return False
+        probed = snapshot.with_files({path: found.text.encode() for path, found in probes.items()})
+        projects = ts_projects(self._workspace, snapshot)
+
+        def answers(path: str) -> Iterator[str]:
+            for config in filter(lambda config: config.includes(path), self._judges(snapshot, projects, path)):
+                backend = self._backend(snapshot, self._compiler(config))  # So the probe stays off the disk.
+                backend.sync(probed)
+                program = backend.program(probed, config.path, [path])
+                yield from (diagnostic.message for diagnostic in backend.diagnostics(probed, program, [path]))
+
+        with suppress(ClinicError):
+            return all(is_same(found, answers(path)) for path, found in probes.items())
+        return False
 
     def _judges(self, snapshot: Snapshot, projects: TsProjects, path: str) -> list[TsConfig]:
         """The owner and the projects beside it, such as one for Node; without an owner, those that import the file."""

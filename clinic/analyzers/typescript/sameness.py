@@ -1,0 +1,49 @@
+"""Has the compiler say whether an edit inside functions changed a declaration's type.
+
+The old declaration is appended to the new file, in a block of its own, with an assignment whose error holds the answer.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from clinic.code.change import edited
+from clinic.code.statements import Statement, statements
+from clinic.code.surface import without_bodies
+from clinic.source import Source
+
+# Two such function types are related only where the types in them are identical.
+IDENTICAL = "(<T>() => T extends {0} ? 1 : 2) extends (<T>() => T extends {1} ? 1 : 2)"
+
+
+class Probe(NamedTuple):
+    text: str
+    questions: int
+
+
+def probe(old: Source, new: Source) -> Probe | None:
+    """None where the edit changed more than the bodies of functions."""
+    before, after = statements(old.path, old.text), statements(new.path, new.text)
+    edits = edited(before, after) or []
+    was, now = ([one for one in side if one in edits] for side in (before, after))
+    if not all(one.role == "declaration" and one.names - {"default"} for one in edits):
+        return None
+    if not edits or list(map(_outline, was)) != list(map(_outline, now)):
+        return None
+    names = sorted({name for one in was for name in one.names} - {"default"})
+    copies = (one.text for one in before if one.role == "declaration" and one.names.intersection(names))
+    lines = [new.text, ";", *(f"type __new{n} = typeof {name};" for n, name in enumerate(names)), "{"]
+    lines += [re.sub(r"^export\s+(default\s+)?", "", copy) + "\n;" for copy in copies]
+    for n, name in enumerate(names):
+        identical = IDENTICAL.format(f"typeof {name}", f"__new{n}")
+        lines.append(f'const __answer{n}: {identical} ? "__same{n}" : "__different" = 0;')
+    return Probe("\n".join([*lines, "}\n"]), len(names))
+
+
+def is_same(probe: Probe, messages: Iterable[str]) -> bool:
+    answers = {answer for message in messages for answer in re.findall(r"__same\d+|__different", message)}
+    return answers == {f"__same{n}" for n in range(probe.questions)}
+
+
+def _outline(statement: Statement) -> str:
+    return without_bodies(statement.node) if statement.node else statement.text
