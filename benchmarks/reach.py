@@ -13,7 +13,8 @@ from pathlib import Path
 from speed_projects import SUBJECTS, prepare
 
 from clinic.analyzers.checker import Checker
-from clinic.code.reach import SUFFIXES, affected
+from clinic.code.reach import affected
+from clinic.languages import language_of
 from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
@@ -54,7 +55,7 @@ def trial(root, language, edits, dice):
     workspace = Workspace(open_project([root]), lasting=True)
     checker, start = Checker(workspace), workspace.worktree
     analyzer = next(one for one in checker.analyzers if one.name in ("tsc", "pyrefly") and one.follows == language)
-    paths = [path for path in start.files if path.endswith(SUFFIXES[language][0])]
+    paths = [path for path in start.files if language_of(path) == language]
     before, shares, felt, missed = findings(analyzer, start), [], 0, 0
     while len(shares) < edits:
         [path] = dice.choices(paths, [len(start.read(path)) for path in paths])

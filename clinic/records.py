@@ -77,6 +77,7 @@ class Fault:
     cure: str
     paths: tuple[str, ...] = ()  # Files left unchecked; no fix to them can be verified.
     partial: bool = False  # They were checked, only less deeply, so fixes still can.
+    apart: bool = False  # They are an example's that was never installed, so only a change to them is stopped.
 
 
 @dataclass(frozen=True, slots=True)

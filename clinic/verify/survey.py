@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from clinic.analyzers.checker import Checker
+from clinic.analyzers.checker import Checker, Results
 from clinic.analyzers.protocol import Remarking
 from clinic.analyzers.python.noise import is_caused
 from clinic.errors import ClinicError
@@ -28,52 +28,67 @@ class Survey:
     checked: int
 
 
+@dataclass(frozen=True)
+class _Check:
+    results: Results
+    files: set[str]  # That the run is about.
+    counted: set[Finding]
+    sure: set[Finding] = field(default_factory=set)  # Quiet ones that the change is known to have caused.
+    unproved: set[Finding] = field(default_factory=set)  # Counted, since they cannot be shown to be old.
+
+
 def survey(checker: Checker, scope: Scope) -> Survey:
-    project, snapshot, unproved = checker.workspace.project, scope.snapshot, set[Finding]()
-    if scope.bases:
-        first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
-        results, new = first.results, set(first.new).intersection(*(other.new for other in others))
-        doubted = set.intersection(*(users_of_rebuilt_code(checker.workspace, base, snapshot) for base in scope.bases))
-        if doubted := set(filter(scope.holds, doubted)):
-            results = checker.check(snapshot, doubted.union(results.by_path, *(f.paths for f in results.faults)))
-            unproved = {finding for finding in results.findings if finding.path in doubted} - new
-            new |= unproved
-        changed = differing(scope.bases[0].files, snapshot.files)
-        files = changed & snapshot.files.keys()
-        sure = {finding for finding in new if finding.quiet and is_caused(finding, scope.bases[0], snapshot, changed)}
-        # An import that was optional is no excuse for one that is not.
-        new |= {now for old, now in first.now.items() if old.quiet and not now.quiet and now.kind is Kind.MODULE}
-    else:
-        files = set(snapshot.files)
-        settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}
-        results = checker.check(snapshot, None if scope.files is None else scope.files | settings)
-        new, sure = set(results.findings), set()
-    shown = reportable(project.settings, results.findings, sure)
-    findings = [finding for finding in shown if finding in new and scope.holds(finding.path)]
-    files = {path for path in files if path.endswith(SOURCES) and scope.holds(path)}
+    project, snapshot = checker.workspace.project, scope.snapshot
+    first = _of_change(checker, scope) if scope.bases else _of_paths(checker, scope)
+    results, faults = first.results, first.results.faults.copy()
+    shown = reportable(project.settings, results.findings, first.sure)
+    findings = [finding for finding in shown if finding in first.counted and scope.holds(finding.path)]
+    files = {path for path in first.files if path.endswith(SOURCES) and scope.holds(path)}
     excluded = {path for path in files if project.settings.excludes(path)}
     skipped = (files & results.skipped) - results.by_path.keys()
-    faults = results.faults.copy()
     if not (results.by_path or faults or scope.bases or scope.may_be_empty or scope.shard):
         deliberate = excluded | {path for path in skipped if path.endswith(PYTHON + NOTEBOOK)}
         if not (any(scope.paths) and files and files == deliberate):
             cure = "Check the path, .gitignore, `exclude` and the tsconfig's `include`."
             faults.append(Fault("clinic", f"no file was checked in {scope.label}", cure))
     if writer.interrupted(project):
-        faults.append(
-            Fault("clinic", "an interrupted run left edits unconfirmed", "Run `clinic fix` or `clinic undo`.")
-        )
+        cure = "Run `clinic fix` or `clinic undo`."
+        faults.append(Fault("clinic", "an interrupted run left edits unconfirmed", cure))
+    apart = [fault for fault in faults if fault.apart and files.isdisjoint(fault.paths)]
     named = excluded.intersection(scope.paths) if not scope.may_be_empty else set()
+    unproved = {finding.path for finding in first.unproved.intersection(findings)}
     notes = [
         *_listed("Skipped, as `include` or `exclude` in the project's settings leaves them out", skipped | named),
         *_listed("Not covered", {path for path in files - excluded if path.endswith(COMPONENTS)}),
+        *_listed("Not checked, as their example is not installed", {path for fault in apart for path in fault.paths}),
+        *_listed("Old findings count too where a submodule or a built package has changed under a file", unproved),
     ]
-    rebuilt = "Counted as new, as they use a submodule or build output that changed: the findings in"
-    notes += _listed(rebuilt, {finding.path for finding in unproved.intersection(findings)})
     for analyzer in checker.analyzers:
         with suppress(ClinicError):  # Its settings are broken, which is among the faults.
             notes += analyzer.remarks(snapshot, files - excluded) if isinstance(analyzer, Remarking) else ()
-    return Survey(findings, faults, notes, len(results.by_path))
+    return Survey(findings, [fault for fault in faults if fault not in apart], notes, len(results.by_path))
+
+
+def _of_paths(checker: Checker, scope: Scope) -> _Check:
+    snapshot = scope.snapshot
+    settings = {config for path in scope.paths for config in snapshot.above(f"{path}/", "tsconfig.json")}
+    results = checker.check(snapshot, None if scope.files is None else scope.files | settings)
+    return _Check(results, set(snapshot.files), set(results.findings))
+
+
+def _of_change(checker: Checker, scope: Scope) -> _Check:
+    snapshot = scope.snapshot
+    first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
+    results, new = first.results, set(first.new).intersection(*(other.new for other in others))
+    changed = differing(scope.bases[0].files, snapshot.files)
+    sure = {finding for finding in new if finding.quiet and is_caused(finding, scope.bases[0], snapshot, changed)}
+    # An import that was optional is no excuse for one that is not.
+    new |= {now for old, now in first.now.items() if old.quiet and not now.quiet and now.kind is Kind.MODULE}
+    users = set.intersection(*(users_of_rebuilt_code(checker.workspace, base, snapshot) for base in scope.bases))
+    if users := set(filter(scope.holds, users)):
+        results = checker.check(snapshot, users.union(results.by_path, *(fault.paths for fault in results.faults)))
+    unproved = {finding for finding in results.findings if finding.path in users} - new
+    return _Check(results, changed & snapshot.files.keys(), new | unproved, sure, unproved)
 
 
 def reportable(settings: Settings, findings: Iterable[Finding], sure: Collection[Finding] = ()) -> list[Finding]:

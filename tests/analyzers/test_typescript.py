@@ -174,3 +174,14 @@ def test_a_missing_global_type_is_found_when_one_file_is_checked(repo):
     assert repo.found() == ["src/m7.ts:1 TS2304"]
     repo.write({"src/m0.ts": "using file = null;\nexport {};\n"}).git("add", "-A")
     assert "Disposable" in repo.clinic("scan", "--staged").stdout
+
+
+def test_an_example_that_is_not_installed_stops_only_a_change_to_itself(repo):
+    files = {"package.json": {"dependencies": {"left-pad": "1"}}, "tsconfig.json": config()}
+    files["src/a.ts"] = "export { x } from 'left-pad';\n"
+    repo.typescript().commit({"src/a.ts": "export {};\n"} | {f"examples/one/{name}": files[name] for name in files})
+    report = repo.write({"package.json": {"name": "renamed"}}).json("scan", "--since", "HEAD")
+    assert report["exit"] == 0
+    assert "not installed: examples/one/src/a.ts" in report["notes"][0]
+    repo.write({"examples/one/src/a.ts": files["src/a.ts"] + "nope;\n"})
+    assert repo.json("scan", "--since", "HEAD")["exit"] == 2

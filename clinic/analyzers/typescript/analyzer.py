@@ -25,6 +25,7 @@ from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 NO_TYPES = 2688
+EXAMPLE = re.compile(r"(^|/)((example|demo|sample|template|fixture|playground|doc)s?|website)/")
 
 
 class TypeScript:
@@ -176,8 +177,16 @@ class TypeScript:
         except ClinicError as error:
             where = "" if not config.folder or config.folder in error.message else f"{config.folder}: "
             way_out = f" Or list {config.folder} under `exclude` in clinic.toml." if config.folder else ""
-            checked.faults.append(Fault(self.name, where + error.message, error.cure + way_out, tuple(paths)))
+            message, cure, apart = where + error.message, error.cure + way_out, self._stands_apart(snapshot, config)
+            checked.faults.append(Fault(self.name, message, cure, tuple(paths), apart=apart))
             return set(paths)
+
+    def _stands_apart(self, snapshot: Snapshot, config: TsConfig) -> bool:
+        """Whether it is an example with packages of its own, which installing the project leaves out."""
+        root, manifest = self._workspace.root, next(snapshot.above(config.path, "package.json"), "")
+        if not EXAMPLE.search(manifest) or (root / manifest).with_name("node_modules").exists():
+            return False
+        return not all(installed(root / config.folder, name) for name in node_dependencies(snapshot, config.path))
 
     def _is_real(self, snapshot: Snapshot, finding: Finding) -> bool:
         """Raises ClinicError for a dependency that is not installed, as that falsifies the findings around it."""
