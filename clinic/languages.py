@@ -11,6 +11,7 @@ JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 SCRIPTS = TYPESCRIPT + JAVASCRIPT
 COMPONENTS = (".vue", ".svelte", ".astro")
 SOURCES = PYTHON + NOTEBOOK + SCRIPTS + COMPONENTS
+IMPORTABLE: dict[Language, tuple[str, ...]] = {"python": PYTHON, "typescript": (*SCRIPTS, *COMPONENTS, ".json")}
 SETTINGS = (".json", ".jsonc", ".toml", ".yaml", ".yml", ".cfg", ".ini", "py.typed", "ignore")
 
 

@@ -77,7 +77,8 @@ class Memory:
 
 def _has_hint(finding: Finding) -> bool:
     """What a module lacks, and the "did you mean" for it, change with names that the file never mentions."""
-    return finding.kind is Kind.EXPORT or (finding.kind is Kind.MEMBER and bool(OF_MODULE.search(finding.message)))
+    typed = finding.kind in (Kind.MEMBER, Kind.TYPE)
+    return finding.kind is Kind.EXPORT or (typed and bool(OF_MODULE.search(finding.message)))
 
 
 def _row(record: Finding | Edit | Location) -> list[Any]:

@@ -6,6 +6,7 @@ A file *wants* keys, one for each module that its imports might mean, and *offer
 import os
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,6 +22,7 @@ from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
 ANYTHING = "*"
+STANDARD = {*sys.stdlib_module_names, "__main__"}
 EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 
 # For each version of a file, the settings under which its keys were worked out, and the keys.
@@ -111,10 +113,13 @@ class PythonGraph(Graph):
         return (hold for key, hold in python_imports(self.source(importer)) if hold and key in keys)
 
     def _offers(self, path: str) -> Iterator[str]:
-        """Any folder may be an import root."""
+        """Any folder may be an import root, but a package's `json.py` is not what `import json` means."""
         parts = path.rpartition(".")[0].removesuffix("__init__").strip("/").split("/")
         yield "/" + "/".join(parts)
-        yield from (".".join(parts[start:]) for start in range(len(parts)))
+        for start, top in enumerate(parts):
+            packaged = start and "/".join([*parts[:start], "__init__.py"]) in self._snapshot.files
+            if not (packaged and top in STANDARD):
+                yield ".".join(parts[start:])
 
 
 class ScriptGraph(Graph):

@@ -11,7 +11,7 @@ from clinic.code.tsconfig import join
 from clinic.languages import PYTHON
 from clinic.source import Source
 
-PYTHON_ORIGIN = re.compile(r"\bfrom\b([\w.\s\\]+)\Z")
+PYTHON_ORIGIN = re.compile(r"\s*(?:lazy\s+)?(?:from\b([\w.\s]+))?")
 PYTHON_NAMES = re.compile(r"(?:[ \t]|\\\n)*+(?:\((?:#.*+|[^)#])*+|(?:\\\n|[^\n;#])*+)")
 LONGEST_ORIGIN = 300
 
@@ -60,14 +60,12 @@ def python_imports(source: Source) -> list[tuple[str, Hold | None]]:
 
 def _python_statements(text: str) -> Iterator[tuple[str, str]]:
     """The origin and the names of all that looks like an import."""
-    end = 0
     for keyword in re.finditer(r"import\b", text):
-        at = keyword.start()
-        lead = re.split(r"(?<!\\)\n", text[max(at - LONGEST_ORIGIN, 0) : at])[-1]
-        if (at >= end or not lead.strip() or "from" in lead) and (names := PYTHON_NAMES.match(text, keyword.end())):
-            origin, end = PYTHON_ORIGIN.search(lead), names.end()
+        lead = text[max(keyword.start() - LONGEST_ORIGIN, 0) : keyword.start()].replace("\\\n", " ")
+        origin = PYTHON_ORIGIN.fullmatch(re.split(r"[\n;:]", lead)[-1])
+        if origin and (names := PYTHON_NAMES.match(text, keyword.end())):
             listed = ".".join(map(str.strip, re.sub(r"#.*|\\", "", names[0]).split(".")))
-            yield re.sub(r"[\s\\]", "", origin[1]) if origin else "", listed
+            yield "".join((origin[1] or "").split()), listed
 
 
 @lru_cache(maxsize=4096)

@@ -22,11 +22,16 @@ def change_in(old: Source, new: Source) -> Change | None:
     return None if lost is None or gained is None else lost | gained
 
 
+def only_adds(old: Source, change: Change | None) -> bool:
+    return change is not None and not any(one.names & change.names for one in statements(old.path, old.text))
+
+
 class Spread:
     """Once `budget` files have been parsed, every importer counts as reached."""
 
-    def __init__(self, graph: Graph, budget: int) -> None:
+    def __init__(self, graph: Graph, budget: int, *, wholes: bool) -> None:
         self._graph, self._budget = graph, budget
+        self._wholes = wholes  # Whether the change can matter to code that uses a module as one value.
         self.reached: set[str] = set()
         self._settled: set[str] = set()  # Reached, and so are all their importers.
         self._arrived: dict[str, Change] = defaultdict(Change)
@@ -77,6 +82,8 @@ class Spread:
         holds = defaultdict(list)
         for path, change in changes.items():
             for importer, hold in self._graph.holders(path):
+                if hold.kind == "module" and not self._wholes:
+                    continue
                 own = frozenset({hold.name})
                 if hold.kind == "module" or (hold.kind == "default" and "default" in change.modules):
                     arriving[importer] |= Change(modules=own)
@@ -89,6 +96,10 @@ class Spread:
     def _passed_on(self, path: str) -> Change | None:
         if len(self._parsed) > self._budget or len(self._names) > MOST_NAMES:
             return None
-        change = passed_on(statements(path, self._graph.source(path).text), self._arrived[path])
-        # Every Python import is also an export, and following each would make common words into modules.
-        return Change(change.names) if change and isinstance(self._graph, PythonGraph) else change
+        file, arrived = statements(path, self._graph.source(path).text), self._arrived[path]
+        if not isinstance(self._graph, PythonGraph):
+            return passed_on(file, arrived)
+        # Modules have everyday names here, so only those that the file itself imports are followed.
+        own = frozenset(name for one in file if one.role == "alias" for name in one.names)
+        change = passed_on(file, Change(arrived.names, arrived.modules & own))
+        return change and Change(change.names)

@@ -6,8 +6,8 @@ git holds neither a submodule's files nor ignored build output, so every snapsho
 import posixpath
 
 from clinic.code.graph import import_graph
-from clinic.code.reach import SUFFIXES, affected
-from clinic.languages import TYPESCRIPT
+from clinic.code.reach import affected
+from clinic.languages import IMPORTABLE, TYPESCRIPT
 from clinic.workspace.snapshot import Snapshot, differing
 from clinic.workspace.workspace import Workspace
 
@@ -20,7 +20,7 @@ def users_of_rebuilt_code(workspace: Workspace, base: Snapshot, snapshot: Snapsh
 def _of_submodules(workspace: Workspace, base: Snapshot, snapshot: Snapshot) -> set[str]:
     moved = tuple(f"{path}/" for path in differing(base.submodules, snapshot.submodules))
     users: set[str] = set()
-    for language, suffixes in SUFFIXES.items() if moved else ():
+    for language, suffixes in IMPORTABLE.items() if moved else ():
         if files := [path for path in workspace.extras.code(suffixes) if path.startswith(moved)]:
             users |= import_graph(workspace, snapshot, language).importers(files)
     return users
@@ -38,7 +38,7 @@ def _of_built_packages(workspace: Workspace, base: Snapshot, snapshot: Snapshot)
     folders = tuple(f"{folder}/" for folder in edited)
     declarations = workspace.extras.code((".d.ts", ".d.mts", ".d.cts")) if edited else ()
     built = {package(path) for path in declarations if path.startswith(folders)} & edited
-    reached = affected(workspace, base.files, snapshot, "typescript") if built else frozenset()
+    reached = affected(workspace, base.files, snapshot, "typescript") if built else set()
     if all({package(path)} == built for path in reached):
         return set()
     importers = import_graph(workspace, snapshot, "typescript").importers

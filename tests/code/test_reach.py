@@ -71,8 +71,8 @@ TS_ALL = {path for path in FILES if path.endswith(".ts") and "/" not in path} - 
         ("lib.py", "self.x", "self.y", {"use.py", "far.py", *PY_WHOLE}),
         ("lib.py", "return 3", "return ''", {"dotted.py", *PY_WHOLE}),
         ("lib.py", "len(items)", "items.append(1)", {"dotted.py", *PY_WHOLE}),
-        ("lib.py", "class A", "fresh = 1\nclass A", PY_WHOLE),
-        ("lib.py", "class A", "mentioned = 1\nclass A", {"use.py", *PY_WHOLE}),
+        ("lib.py", "class A", "fresh = 1\nclass A", {"star.py"}),
+        ("lib.py", "class A", "mentioned = 1\nclass A", {"use.py", "star.py"}),
         ("lib.py", "import os", "", {"use.py", "far.py", "dotted.py", *PY_WHOLE}),
     ],
 )
