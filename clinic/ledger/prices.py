@@ -1,4 +1,4 @@
-"""What usage costs. Rates come from genai-prices, and are kept on disk because it takes 0.4 s to load."""
+"""What usage costs. Rates come from genai-prices, and are kept on disk because it takes 0.3 s to load."""
 
 import json
 from contextlib import suppress
