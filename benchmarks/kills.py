@@ -113,7 +113,7 @@ class Bench:
 
     def meddle(self):
         """What the user does before the next run, and the file that they edit."""
-        action = self.dice.choice(["nothing", "edits elsewhere in a file", "edits a fixed line", "commits"])
+        action = self.dice.choice(["does nothing", "edits elsewhere in a file", "edits a fixed line", "commits"])
         name = self.dice.choice([name for name, state in self.states().items() if state == "new"] or list(FILES))
         if action == "commits":
             commit(self.root)

@@ -1,6 +1,7 @@
 """From verified fixes in memory to the work tree, which may have moved on or never matched the index."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -120,7 +121,8 @@ def _take_back(repair: Repair, paths: Collection[str], failure: str, delivery: D
 
 
 def _staging_advice(paths: list[str]) -> str:
-    advice = f"The fixes are in your work tree but not staged. Review them, then `git add` {', '.join(paths)}."
+    command = shlex.join(["git", "add", *(f"./{path}" if path.startswith("-") else path for path in paths)])
+    advice = f"The fixes are in your work tree but not staged. Review them, then run `{command}`."
     if "PRE_COMMIT" in os.environ:
         advice += " The hook runner drops a fix that lies next to an unstaged edit; then run `clinic fix --staged`."
     return advice

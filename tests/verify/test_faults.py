@@ -12,6 +12,7 @@ from clinic.errors import ClinicError
 from clinic.workspace import writer
 from clinic.workspace.project import open_project
 from tests import mutants
+from tests.repo import Repo
 
 BAD, GOOD = "print(f'a')\n", "print('a')\n"
 GAP = "\nx = 1\ny = 2\n"
@@ -108,6 +109,13 @@ def test_without_room_for_the_journal_nothing_is_written(repo):
     assert (done.returncode, "No work was lost" in done.stderr, repo.state()) == (2, True, before)
 
 
+def test_without_room_for_the_ledger_or_the_cache_the_fixes_are_still_reported(repo):
+    repo.commit({"a.py": BAD, "b.py": "print(nope)\n" * 200}).write({".git/clinic/ledger.ndjson": b"\n" * 40_000})
+    done = on_a_full_disk(repo, "fix")
+    assert (done.returncode, "fixed locally" in done.stdout, repo.read("a.py")) == (1, True, GOOD)
+    assert "missing from the ledger" in done.stderr
+
+
 def test_links_out_of_the_project_are_never_written_through(repo, tmp_path):
     repo.commit({"a.py": BAD, "moved/b.py": BAD})
     (repo.root / "moved").rename(tmp_path / "outside")
@@ -168,7 +176,10 @@ def test_a_conflict_is_named_and_a_link_that_is_named_is_not_followed_out(repo, 
     assert (len(report["findings"]), repo.read("@b.py"), repo.read("link.py")) == (1, GOOD, BAD)
 
 
-def test_an_import_that_a_file_outside_a_sparse_checkout_may_use_stays(repo):
+def test_a_submodule_and_an_import_that_a_file_outside_a_sparse_checkout_may_use_stay(repo, tmp_path):
+    inner = Repo(tmp_path / "inner").commit({"a.py": BAD})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(inner.root), "near/vendor")
     repo.commit({"near/compat.py": "from json import loads\n" + BAD, "far/use.py": "from near.compat import loads\n"})
     repo.git("sparse-checkout", "set", "near")
     assert (repo.clinic("fix").returncode, repo.read("near/compat.py")) == (1, "from json import loads\n" + GOOD)
+    assert repo.read("near/vendor/a.py") == BAD
