@@ -3,6 +3,8 @@
 import shutil
 import sys
 
+import pytest
+
 from tests.repo import COMPILER_OPTIONS, Repo
 
 CLEAN = "def greet():\n    return 'hi'\n"
@@ -195,6 +197,30 @@ def test_a_break_that_comes_from_a_rebuilt_package_is_new(repo):
     )
     repo.write(library("unit")).git("add", "-A")
     assert repo.found("--staged") == ["app/use.ts:1 TS2305"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package.json", '{"dependencies": {"other": "^1.0.0", "lib": "^VERSION"}}'),
+        ("package-lock.json", '{"packages": {\n"node_modules/lib": {\n  "version": "VERSION"}}}'),
+        ("pnpm-lock.yaml", "packages:\n  lib@VERSION:\n    resolution: {}\n"),
+        ("yarn.lock", 'lib@^1.0.0:\n  version "VERSION"\n'),
+        ("pyproject.toml", '[project]\ndependencies = ["Lib[extra] >= VERSION"]\n'),
+        ("uv.lock", '[[package]]\nname = "lib"\nversion = "VERSION"\n'),
+    ],
+)
+def test_a_break_that_comes_from_an_upgrade_is_new(repo, path, text):
+    if path.endswith(("toml", "uv.lock")):
+        repo.run(sys.executable, "-m", "venv", "--without-pip", ".venv")
+        repo.write({next(repo.root.glob(".venv/lib/*/site-packages")) / "lib.py": "kept = 1\n"})
+        repo.write({"use.py": "from lib import gone\n\nprint(gone)\nprint('old'.uper())\n"})
+    else:
+        repo.typescript(7).write({"node_modules/lib/index.d.ts": "export const kept: 1;\n"})
+        repo.write({"src/use.ts": "import { gone } from 'lib';\nexport const old: string = 1;\ngone;\n"})
+    repo.commit({path: text.replace("VERSION", "1.0.0"), ".gitignore": "node_modules\n.venv\n"})
+    repo.write({path: text.replace("VERSION", "2.0.0")})
+    assert [found.partition(" ")[0][-2:] for found in repo.found("--since", "HEAD")] == [":1"]
 
 
 def test_shards_split_projects_and_miss_nothing(repo):

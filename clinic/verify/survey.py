@@ -14,6 +14,7 @@ from clinic.scope import Scope
 from clinic.settings import Settings
 from clinic.verify.compare import compare
 from clinic.verify.rebuilt import users_of_rebuilt_code
+from clinic.verify.upgrades import Upgrades
 from clinic.workspace import writer
 from clinic.workspace.snapshot import differing
 
@@ -61,7 +62,9 @@ def survey(checker: Checker, scope: Scope) -> Survey:
         *_listed("Skipped, as `include` or `exclude` in the project's settings leaves them out", skipped | named),
         *_listed("Not covered", {path for path in files - excluded if path.endswith(COMPONENTS)}),
         *_listed("Not checked, as their example is not installed", {path for fault in apart for path in fault.paths}),
-        *_listed("Old findings count too where a submodule or a built package has changed under a file", unproved),
+        *_listed(
+            "Counted as new, as they rest on a dependency, submodule or build that this change replaces", unproved
+        ),
     ]
     for analyzer in checker.analyzers:
         with suppress(ClinicError):  # Its settings are broken, which is among the faults.
@@ -85,9 +88,11 @@ def _of_change(checker: Checker, scope: Scope) -> _Check:
     # An import that was optional is no excuse for one that is not.
     new |= {now for old, now in first.now.items() if old.quiet and not now.quiet and now.kind is Kind.MODULE}
     users = set.intersection(*(users_of_rebuilt_code(checker.workspace, base, snapshot) for base in scope.bases))
-    if users := set(filter(scope.holds, users)):
-        results = checker.check(snapshot, users.union(results.by_path, *(fault.paths for fault in results.faults)))
-    unproved = {finding for finding in results.findings if finding.path in users} - new
+    upgrades = [Upgrades(checker.workspace, base, snapshot) for base in scope.bases]
+    if more := set(filter(scope.holds, users.union(upgrades[0].users))):
+        results = checker.check(snapshot, more.union(results.by_path, *(fault.paths for fault in results.faults)))
+    old = set(results.findings) - new if more else ()
+    unproved = {f for f in old if f.path in users or all(upgrade.may_have_caused(f) for upgrade in upgrades)}
     return _Check(results, changed & snapshot.files.keys(), new | unproved, sure, unproved)
 
 

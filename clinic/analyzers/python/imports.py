@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cache
 from typing import Literal
 
 from clinic.code.projects import python_requirements
@@ -84,10 +85,19 @@ def _is_installed(python: Interpreter, top: str) -> bool:
 
 def _requirement(snapshot: Snapshot, top: str) -> bool | None:
     """Whether the distribution behind an import is always needed, or None where none is declared."""
-    name = DISTRIBUTIONS.get(top.lower(), top.lower().lstrip("_"))
-    pattern = re.compile(rf"(py|python_|django_)?{re.escape(name).replace('_', '_?')}(_\w+|py)?")
-    found = [needed for name, needed in snapshot.derived(python_requirements).items() if pattern.fullmatch(name)]
+    found = [needed for name, needed in snapshot.derived(python_requirements).items() if provides(name, top)]
     return any(found) if found else None
+
+
+def provides(distribution: str, top: str) -> bool:
+    """Whether a distribution, lower-cased with underscores, is likely to be what an import means."""
+    return bool(_distributions(top).fullmatch(distribution))
+
+
+@cache
+def _distributions(top: str) -> re.Pattern[str]:
+    name = DISTRIBUTIONS.get(top.lower(), top.lower().lstrip("_"))
+    return re.compile(rf"(py|python_|django_)?{re.escape(name).replace('_', '_?')}(_\w+|py)?")
 
 
 def is_tried(snapshot: Snapshot, finding: Finding) -> bool:
