@@ -93,7 +93,7 @@ def unsaved_member(context: Context, finding: Finding) -> Fix | None:
         return None
     text = context.snapshot.text(finding.path)
     name = text[finding.start : finding.end].removeprefix("self.")
-    if not (name.isidentifier() and re.search(rf"{name}(?<![\w.]{name}) *(:.*)?=", text)):
+    if not (name.isidentifier() and re.search(rf"{name}(?<![\w.]{name})\b.*=", text)):
         return None
     holder = tree.above(tree.node_of(context, finding), "class_definition")
     missing = [

@@ -24,8 +24,8 @@ COMPARISONS = ("===", "!==", "==", "!=", "<", "<=", ">", ">=")
 
 def mentions(node: SgNode, name: str) -> list[SgNode]:
     """The places under a node that spell a variable's or a type's name."""
-    kinds = [{"kind": kind} for kind in (*NAMES, "shorthand_property_identifier_pattern")]
-    return node.find_all(any=kinds, regex=f"^{re.escape(name)}$")
+    kinds = (*NAMES, "shorthand_property_identifier_pattern")
+    return node.find_all(any=[{"kind": kind} for kind in kinds], regex=f"^{re.escape(name)}$")
 
 
 def value_at(finding: Finding, node: SgNode) -> SgNode | None:

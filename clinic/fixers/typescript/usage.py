@@ -11,8 +11,6 @@ from clinic.fixers.protocol import Context
 from clinic.fixers.typescript import grammar
 from clinic.records import Finding, Kind
 
-JSX = ("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")
-
 
 @dataclass(frozen=True, eq=False)
 class Usage:

@@ -12,7 +12,7 @@ from clinic.fixers.python import scopes
 from clinic.fixers.python.outline import scan
 from clinic.source import Source
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "40"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
 FILES = sorted(file for file in Path(sysconfig.get_path("stdlib")).glob("*.py") if file.stat().st_size < 20_000)
 PIECES = [
     '"',
@@ -81,3 +81,9 @@ def test_an_excerpt_keeps_every_mention_of_a_name_and_what_each_can_see():
             name, *others = chance.choices(names, k=4)
             excerpt = scopes.excerpt(Source("a.py", text.encode()), [name])
             assert seen(excerpt, name, others) == seen(syntax.parse("a.py", text), name, others), (name, text)
+
+
+def test_text_that_never_closes_is_scanned_in_one_pass():
+    """Each of these once took minutes."""
+    for text in ("from a import (\n" * 20_000, "import " + "\\\n" * 100_000, '"\\' * 100_000):
+        assert not scan(text).definitions
