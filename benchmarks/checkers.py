@@ -1,4 +1,4 @@
-"""Time clinic against a project's own ESLint, pyright or mypy run directly, in turn. Needs Linux.
+"""Time clinic against a project's own ESLint, pyright or mypy run directly. Needs Linux.
 
 python benchmarks/checkers.py CLONE... [--cases first,repeat,fix] [--runs N]
 
@@ -15,10 +15,11 @@ import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from speed import CLINIC, Bench
-from speed_projects import sh
+from speed_projects import commit, sh
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Subject:
 
     @property
     def compiler(self):
+        """`Bench` takes a subject without one for Python."""
         return "eslint" in self.command
 
 
@@ -51,6 +53,10 @@ SUBJECTS = {
 
 
 class Timer(Bench):
+    def __init__(self, root, scratch, runs):
+        super().__init__(root, SUBJECTS[root.name], scratch, runs)
+        self.start = sh(root, "git", "rev-parse", "HEAD").strip()
+
     def measure(self, command):
         """Seconds on the clock, and of CPU in the command, the worker and its servers."""
         before = self.cpu()
@@ -64,36 +70,55 @@ class Timer(Bench):
                 ticks += sum(map(int, fields[11:15])) if fields[2] in groups else 0
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + ticks / os.sysconf("SC_CLK_TCK")
 
-    def theirs(self, cached):
-        """pyright has no cache."""
+    def direct(self, cached):
         words = self.subject.command.split()
         if "eslint" in words[0]:
-            return words + ["--cache", f"--cache-location={self.scratch / 'eslintcache'}"] * cached
-        return words + [f"--cache-dir={self.scratch / 'mypy' if cached else os.devnull}"] * ("mypy" in words[0])
+            words += ["--cache", f"--cache-location={self.scratch / 'eslintcache'}"] * cached
+        elif "mypy" in words[0]:
+            words.append(f"--cache-dir={self.scratch / 'mypy' if cached else os.devnull}")
+        return self.measure(words)
 
-    def race(self, label, arguments, cached, before, warm_up=0):
+    @cached_property
+    def cold(self):
+        return medians(self.direct(cached=False) for _ in range(self.runs))
+
+    def race(self, label, arguments, before, cached=False):
+        """Against the direct command after the same edit where it has a cache, and else against its cold run."""
         rows = []
-        for _ in range(warm_up + self.runs):
+        for _ in range(self.runs):
             before()
-            rows.append((*self.measure(self.theirs(cached)), *self.measure([CLINIC, *arguments])))
-        direct, direct_cpu, ours, cpu = (statistics.median(column) for column in zip(*rows[warm_up:], strict=True))
+            rows.append((*self.measure([CLINIC, *arguments]), *(self.direct(cached) if cached else self.cold)))
+        ours, cpu, direct, direct_cpu = medians(rows)
         clock = f"{ours:6.2f} s / {direct:6.2f} s = {ours / direct:5.2f}"
         print(f"{self.root.name:13} {label:20} {clock}   CPU {cpu:6.2f} / {direct_cpu:6.2f} = {cpu / direct_cpu:5.2f}")
 
     def restore(self):
-        sh(self.root, "git", "reset", "-q", "--hard")
+        sh(self.root, "git", "reset", "-q", "--hard", self.start)
+
+
+def medians(rows):
+    return [statistics.median(column) for column in zip(*rows, strict=True)]
 
 
 def first(timer):
-    timer.race("first scan", ["scan", *timer.subject.scope], False, timer.forget)
+    timer.race("first scan", ["scan", *timer.subject.scope], timer.forget)
 
 
 def repeat(timer):
+    cached = "pyright" not in timer.subject.command
+    for path in (timer.subject.leaf, timer.subject.hub):
+        timer.edit(path, "body")  # It adds the function whose body will change.
+    commit(timer.root)
     timer.time([CLINIC, "scan", *timer.subject.scope])
+    if cached:
+        timer.direct(cached)
     for place, kind in itertools.product(("leaf", "hub"), ("body", "export")):
-        path = getattr(timer.subject, place)
-        timer.race(f"repeat, {place} {kind}", ["scan", "--staged"], True, lambda: timer.edit(path, kind), 1)  # noqa: B023
-        timer.restore()
+
+        def change(path=getattr(timer.subject, place), kind=kind):  # noqa: B008
+            commit(timer.root)
+            timer.edit(path, kind)
+
+        timer.race(f"repeat, {place} {kind}", ["scan", "--staged"], change, cached)
 
 
 def fix(timer):
@@ -108,7 +133,7 @@ def fix(timer):
             with (timer.root / file).open("a") as stream:
                 stream.write(fault)
 
-    timer.race("fix 10 faults, cold", ["fix", *timer.subject.scope], False, break_ten)
+    timer.race("fix 10 faults, cold", ["fix", *timer.subject.scope], break_ten)
 
 
 CASES = {case.__name__: case for case in (first, repeat, fix)}
@@ -125,7 +150,7 @@ def main():
         if sh(root, "git", "status", "--porcelain"):
             sys.exit(f"{root} has edits, which this would discard")
         with tempfile.TemporaryDirectory() as scratch:
-            timer = Timer(root, SUBJECTS[root.name], Path(scratch), options.runs)
+            timer = Timer(root, Path(scratch), options.runs)
             try:
                 for case in options.cases.split(","):
                     CASES[case](timer)

@@ -21,7 +21,7 @@ def beside(config: str, name: str) -> str:
 
 def named(snapshot: Snapshot, name: str) -> list[str]:
     """The files of this name, in any folder."""
-    return snapshot.derived(_by_name).get(name, [])
+    return snapshot.from_paths(_by_name).get(name, [])
 
 
 def with_pulled_in(snapshot: Snapshot, configs: Iterable[str]) -> set[str]:

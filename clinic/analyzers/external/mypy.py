@@ -158,9 +158,8 @@ def _keep_dates_honest(job: Job, folder: Path) -> dict[str, Path]:
     date made from its content. In the work tree that takes a copy, and the copies are returned."""
     copies: dict[str, Path] = {}
     real, now = job.workspace.root, int(time.time() - 0.1)  # File times come from a coarser clock.
-    for path, id in job.snapshot.files.items():
-        if not path.endswith(Mypy.suffixes):
-            continue
+    for path in job.snapshot.ending(Mypy.suffixes):
+        id = job.snapshot.files[path]
         mark = files.stamp(real / path) if job.workspace.worktree.files.get(path) == id else None
         saved = mark[0] // 10**9 if mark else now
         date = saved if saved < now else int(id[:7], 16)

@@ -31,11 +31,15 @@ def likely_targets(snapshot: Snapshot, config: str, paths: list[str], command: s
 
 def commands(snapshot: Snapshot) -> list[tuple[str, str, str]]:
     """The runs of a checker in the project's task files: the file, the command and the rest of its line."""
-    paths = sorted(filter(TASK_FILES.search, snapshot.files))
+    paths = snapshot.from_paths(_task_files)
     snapshot.load(paths)
     texts = ((path, re.sub(r"(?m)(^|\s)#.*", "", snapshot.text(path))) for path in paths)
     runs = ((path, command, rest) for path, text in texts for command, rest in COMMAND.findall(text))
     return [run for run in runs if not re.search(r"\s(--exclude|-e)\b", run[2])]  # As in `pip install mypy -e .`.
+
+
+def _task_files(snapshot: Snapshot) -> list[str]:
+    return sorted(filter(TASK_FILES.search, snapshot.files))
 
 
 def _named(snapshot: Snapshot, config: str, command: str, bare: str) -> set[str]:

@@ -87,10 +87,10 @@ class Tool(ABC):
         """The files below each settings file."""
         by_folder = snapshot.derived(self.found_configs)
         folders, below = sorted(by_folder, key=len, reverse=True), defaultdict(list)
-        for path in snapshot.files if folders else ():
-            if path.endswith(self.suffixes) and (above := [by_folder[f] for f in folders if path.startswith(f)]):
+        for path in snapshot.ending(self.suffixes) if folders else ():
+            if above := [by_folder[folder] for folder in folders if path.startswith(folder)]:
                 below[self.governing(above)].append(path)
-        return {config: sorted(below[config]) for config in sorted(below)}
+        return dict(sorted(below.items()))
 
     def chosen(self, snapshot: Snapshot) -> dict[str, list[str]]:
         """The files that each settings file has it check."""
