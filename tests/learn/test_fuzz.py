@@ -26,15 +26,15 @@ CODE = {"a.py": "é = a.length + b.has_key(c) + Math.abs(true)\nxs.push(s.trim()
 PIECES = [*"{}[]()\"'`:,-#&*!|>%$\\ \t\n\0é", "\u2028", "\ufeff", "---\n", "!!binary ", "!!set ", "<<: ", "? ", ".inf"]
 
 
-def test_a_damaged_rule_is_named_or_runs():
+def test_a_damaged_rule_is_named_and_the_others_still_run():
     values = mutants.documents([yaml.load(text, "")[0] for text in RULES[:8]], 20)
-    rules = []
+    rules = rules_in([{"language": "python", "rule": {"pattern": "é"}}], "intact.yml", "clinic")
     for text in (*mutants.texts(RULES, PIECES, 20), *map(json.dumps, values)):
         with suppress(ClinicError):
             rules += rules_in(yaml.load(text, "rule.yml"), "rule.yml", "clinic")
     assert all(yaml.load(yaml.dump(rule.document), "") == [rule.document] for rule in rules)
     found = scan([replace(rule, id=f"{number}-{rule.id}") for number, rule in enumerate(rules)], CODE)
-    assert found.matches
+    assert "0-intact" in [match.rule.id for match in found.matches]
     assert all(found.invalid.values())
     assert all(CODE[match.path][match.start : match.end] == match.text for match in found.matches)
     assert all(spliced(match, CODE[match.path]) for match in found.matches if match.edit)
