@@ -8,11 +8,11 @@ from typing import Any
 
 from ruamel.yaml import YAML, MappingNode
 
+from clinic.analyzers.external.runners import CONFIG
 from clinic.errors import ClinicError
 from clinic.install.origin import origin
 from clinic.install.plan import Plan
 
-CONFIG = ".pre-commit-config.yaml"
 IDS = ("clinic", "clinic-check")
 LOCAL = {
     "id": "clinic",
