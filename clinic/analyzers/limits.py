@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from clinic.records import Fault
 from clinic.source import UNDECODED
-from clinic.workspace.listing import OVERSIZED, SIZE_LIMIT
+from clinic.workspace.contents import OVERSIZED, SIZE_LIMIT
 
 NESTING_LIMIT = 500
 CONFLICT = re.compile(rb"^<{7} .*\n(?:.*\n)*?={7}\r?$", re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Report findings, their lanes and an estimated receipt. Nothing is written and nothing is sent.
+"""Report findings, their lanes and an estimated receipt. Without --apply, nothing is written or sent.
 
 examples:
   clinic scan                  the whole project

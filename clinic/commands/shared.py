@@ -39,11 +39,11 @@ def scope_arguments(parser: argparse.ArgumentParser) -> None:
 
 def gate_arguments(parser: argparse.ArgumentParser) -> None:
     scope_arguments(parser)
-    parser.add_argument("--budget", type=dollars, metavar="DOLLARS", help="the most that models may cost in this run")
-    parser.add_argument(
-        "--dry-run", action="store_true", help="print what would be sent to a model; send and write nothing"
-    )
-    parser.add_argument("--format", choices=FORMATS, default="text")
+    help = "the most that models may cost in this run; default: `budget` in your config, or 0.50"
+    parser.add_argument("--budget", type=dollars, metavar="DOLLARS", help=help)
+    help = "print what would be sent to a model; send and write nothing (`fix --diff` previews the fixes)"
+    parser.add_argument("--dry-run", action="store_true", help=help)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="short for --format json")
 
 

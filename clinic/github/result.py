@@ -13,7 +13,7 @@ from clinic.languages import SOURCES
 from clinic.ledger.entries import Credit
 from clinic.patch import patch
 from clinic.report.digest import Dollars, read
-from clinic.workspace.listing import Contents
+from clinic.workspace.contents import Contents
 from clinic.workspace.snapshot import Snapshot, blob_id
 
 NAME = "result.json"

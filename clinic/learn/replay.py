@@ -17,7 +17,7 @@ from clinic.rulebook.rule import Rule
 from clinic.source import Source
 from clinic.verify.survey import reportable
 from clinic.verify.verifier import Edits, Verifier
-from clinic.workspace.listing import OVERSIZED
+from clinic.workspace.contents import OVERSIZED
 
 FEW_FILES = 5
 

@@ -118,4 +118,6 @@ def installation() -> object:
 
 @cache
 def _own_files(package: str) -> list[str]:
-    return [f"{folder}/{name}" for folder, _, names in os.walk(package) for name in names if name.endswith(".py")]
+    return [
+        f"{folder}/{name}" for folder, _, names in os.walk(package) for name in names if name.endswith((".py", ".cjs"))
+    ]

@@ -13,9 +13,10 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS, SOURCES
+from clinic.workspace.contents import Contents
 from clinic.workspace.extras import Extras
 from clinic.workspace.git import Git
-from clinic.workspace.listing import SUBMODULE, Contents, Entries, commit_entries
+from clinic.workspace.listing import SUBMODULE, Entries, commit_entries
 from clinic.workspace.mirror import Mirror
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing

@@ -9,8 +9,9 @@ from itertools import islice
 from clinic.analyzers.documents import Documents, Sessions
 from clinic.analyzers.lsp import LanguageServer
 from clinic.analyzers.protocol import Checked, Navigator
-from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, Diagnostic, find_compiler
-from clinic.analyzers.typescript.findings import to_finding, without_root
+from clinic.analyzers.typescript.compiler import INSTALL, Backend, Compiler, find_compiler
+from clinic.analyzers.typescript.faults import project_fault, require_sound, useless_config
+from clinic.analyzers.typescript.findings import to_finding
 from clinic.analyzers.typescript.native import NativeApi
 from clinic.analyzers.typescript.tsserver import TsServer
 from clinic.code.graph import import_graph
@@ -24,8 +25,8 @@ from clinic.workspace.files import stamp
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
-NO_TYPES = 2688
-EXAMPLE = re.compile(r"(^|/)((example|demo|sample|template|fixture|playground|doc)s?|website)/")
+# Type acquisition would download packages.
+LSP_SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
 
 
 class TypeScript:
@@ -75,7 +76,7 @@ class TypeScript:
         by_config = defaultdict(list)
         for path in paths:
             if path in projects.configs:
-                checked.faults.append(_useless(snapshot, projects.configs[path]))
+                checked.faults.append(useless_config(snapshot, projects.configs[path]))
             else:
                 checked.skipped.add(path)
                 for config in self._judges(snapshot, projects, path):
@@ -164,29 +165,19 @@ class TypeScript:
             program = backend.program(snapshot, config.path, members)
             checked.external |= {file for file in program.files if "/node_modules/" in file or not file.startswith(own)}
             held = {file: path for path in paths if (file := documents.absolute(path)) in program.files}
-            _require_sound(documents, config, program.errors)
+            require_sound(documents, config, program.errors)
             diagnostics = (
                 [*program.errors, *backend.diagnostics(snapshot, program, list(held.values()))] if held else []
             )
-            _require_sound(documents, config, [diagnostic for diagnostic in diagnostics if not diagnostic.file])
+            require_sound(documents, config, [diagnostic for diagnostic in diagnostics if not diagnostic.file])
             findings = [
                 to_finding(documents, snapshot, snapshot.source(held[d.file]), d) for d in diagnostics if d.file in held
             ]
             checked.findings += [finding for finding in findings if self._is_real(snapshot, finding)]
             return set(held.values())
         except ClinicError as error:
-            where = "" if not config.folder or config.folder in error.message else f"{config.folder}: "
-            way_out = f" Or list {config.folder} under `exclude` in clinic.toml." if config.folder else ""
-            message, cure, apart = where + error.message, error.cure + way_out, self._stands_apart(snapshot, config)
-            checked.faults.append(Fault(self.name, message, cure, tuple(paths), apart=apart))
+            checked.faults.append(project_fault(self._workspace.root, snapshot, config, error, paths))
             return set(paths)
-
-    def _stands_apart(self, snapshot: Snapshot, config: TsConfig) -> bool:
-        """Whether it is an example with packages of its own, which installing the project leaves out."""
-        root, manifest = self._workspace.root, next(snapshot.above(config.path, "package.json"), "")
-        if not EXAMPLE.search(manifest) or (root / manifest).with_name("node_modules").exists():
-            return False
-        return not all(installed(root / config.folder, name) for name in node_dependencies(snapshot, config.path))
 
     def _is_real(self, snapshot: Snapshot, finding: Finding) -> bool:
         """Raises ClinicError for a dependency that is not installed, as that falsifies the findings around it."""
@@ -205,17 +196,6 @@ class TypeScript:
         )
 
 
-# Type acquisition would download packages.
-LSP_SETTINGS = {"disableAutomaticTypeAcquisition": True, "tsserver": {"automaticTypeAcquisition": {"enabled": False}}}
-
-
-def _require_sound(documents: Documents, config: TsConfig, errors: list[Diagnostic]) -> None:
-    if error := next((error for error in errors if not error.file.endswith(SCRIPTS)), None):
-        said = without_root(documents, error.message).partition("\n")[0]
-        cure = INSTALL if error.code == NO_TYPES else f"Correct {config.path}, and install what it names."
-        raise ClinicError(f"{config.path}: {said} (TS{error.code})", cure)
-
-
 def _checks_script(config: TsConfig | None) -> bool:
     """A jsconfig.json without `checkJs` only serves an editor."""
     return bool(config and (not config.path.endswith("jsconfig.json") or config.options.get("checkJs")))
@@ -223,14 +203,3 @@ def _checks_script(config: TsConfig | None) -> bool:
 
 def _broken_above(projects: TsProjects, path: str) -> TsConfig | None:
     return next((config for config in projects.around(path) if config.error), None)
-
-
-def _useless(snapshot: Snapshot, config: TsConfig) -> Fault:
-    absent = [reference for reference in config.references if reference not in snapshot.files]
-    if config.error:
-        return Fault("tsc", config.error, "Correct it.", (config.path,))
-    if absent:
-        return Fault(
-            "tsc", f"{config.path} refers to {absent[0]}, which is missing", "Correct `references`.", (config.path,)
-        )
-    return Fault("tsc", f"{config.path} covers no file", "Correct its `include` or `files`.", (config.path,))
