@@ -45,6 +45,7 @@ class PythonText:
         return self._has[word, pattern]
 
 
+@lru_cache(maxsize=8192)
 def matches(text: str, word: str, pattern: str) -> bool:
     """Whether a line holds the word and matches the pattern, which may name it as `WORD`."""
     wanted, generic = re.compile(pattern), WORD in pattern

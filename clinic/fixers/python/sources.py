@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ast_grep_py import SgNode
 
@@ -115,10 +115,10 @@ class Search:
         sources = self._modules.search.holding(self._name)
         at = bisect_left(sources, self._path, key=lambda source: source.path)
         around = sources[max(at - MOST_VOTERS, 0) : at + MOST_VOTERS]
-        if not any(_may_import(source, self._name) for source in around):
-            return []
-        around.sort(key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
-        return [source for source in around[:MOST_VOTERS] if _may_import(source, self._name)]
+        importing = {source for source in around if matches(source.text, self._name, IMPORTS)}  # Spares a scan.
+        if importing:
+            around.sort(key=lambda source: -len(os.path.commonprefix([source.path, self._path])))
+        return [source for source in around[:MOST_VOTERS] if source in importing]
 
     def _imported(self) -> Iterator[Candidate]:
         voters: dict[Way, dict[str, Import]] = defaultdict(dict)
@@ -223,12 +223,6 @@ class Search:
             if name in imported
             or any(form.format(DISTRIBUTIONS.get(name.lower(), name.lower())) in declared for form in spellings)
         }
-
-
-@lru_cache(maxsize=4096)
-def _may_import(source: Source, name: str) -> bool:
-    """A glance that spares scanning most files."""
-    return matches(source.text, name, IMPORTS)
 
 
 def _meaning(one: Candidate) -> object:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.code.search import WORD
+from clinic.code.search import WORD, matches
 from clinic.fixers import spelling, tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context, Fixer
@@ -29,7 +29,7 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
 HIDDEN = frozenset({Kind.TYPE})
-MAKES_NAMES = re.compile(r"(?:globals|vars)\(\)(?:\[.*\] *=[^=]|\.update\()|setattr\(sys\.modules")
+MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
 
 
 def fixer(name: str) -> Fixer:
@@ -133,7 +133,8 @@ class Case:
             yield f"`{name}` is bound in this scope, but has no value at this point."
         if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[path]):
             yield "A syntax error in this file may be hiding its definition."
-        if MAKES_NAMES.search(self._text) or (self.findings[0].rule == "F822" and "\ndef __getattr__" in self._text):
+        lazy = self.findings[0].rule == "F822" and "\ndef __getattr__" in self._text
+        if lazy or any(matches(self._text, word, MAKES_NAMES) for word in ("globals", "vars", "setattr")):
             yield f"This file defines names at run time, and `{name}` may be one."
         if name in BUILTINS:
             yield f"`{name}` is a builtin, but not of every Python that the project supports."
