@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from clinic.code.statements import Statement
+from clinic.code.surface import mentioned
 
 # A checker looks these up in a module though no code mentions them.
 IMPLICIT = re.compile(r"__\w+__|JSX|createElement|Fragment")
@@ -99,8 +100,6 @@ def _altered(file: Sequence[Statement], statement: Statement) -> frozenset[str]:
     """Its own names, and those whose types it may narrow or settle."""
     at, effect = file.index(statement), statement.role == "effect"
     code = statement.uses.partition(":\n")[0] if statement.text.startswith(("def ", "async def ")) else statement.uses
-    earlier = (name for one in file[:at] if effect or one.unsettled for name in one.names)
+    earlier = {name for one in file[:at] if effect or one.unsettled for name in one.names}
     later = (name for one in file[at:] if effect for name in one.names)
-    return frozenset(
-        {*statement.names, *later, *(name for name in earlier if name in code and _mention(name).search(code))}
-    )
+    return statement.names.union(later, mentioned(earlier, code), mentioned(statement.loose, statement.uses))

@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from clinic.code.imports import Hold, imported, python_imports, script_holds
+from clinic.code.imports import Hold, imported, python_imports, script_holds, submodules_used
 from clinic.code.projects import installed, json_ids, node_packages, package_name, ts_projects
 from clinic.code.tsconfig import TsConfig, join
 from clinic.languages import COMPONENTS, PYTHON, SCRIPTS, Language
@@ -106,8 +106,13 @@ class Graph:
 class PythonGraph(Graph):
     suffixes = PYTHON
 
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self._folders = snapshot.from_paths(_python_folders)
+        super().__init__(workspace, snapshot, hash(self._folders))
+
     def _keys(self, source: Source) -> Iterator[str]:
-        return iter(imported(source))
+        yield from imported(source)
+        yield from submodules_used(source, self._folders)
 
     def _holds(self, importer: str, keys: set[str]) -> Iterator[Hold]:
         return (hold for key, hold in python_imports(self.source(importer)) if hold and key in keys)
@@ -182,6 +187,10 @@ class ScriptGraph(Graph):
 
     def _is_used(self, path: str) -> bool:
         return super()._is_used(path) or (path.endswith(".d.ts") and self._projects.owner(path) is not None)
+
+
+def _python_folders(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(name for path in snapshot.ending(PYTHON) for name in path.split("/")[:-1])
 
 
 def _aliased(config: TsConfig, specifier: str) -> Iterator[str]:

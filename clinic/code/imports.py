@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -56,6 +56,16 @@ def python_imports(source: Source) -> list[tuple[str, Hold | None]]:
                 found += [(".".join(parts[: n + 1]), Hold("module", part)) for n, part in enumerate(parts)]
                 found += [(name, Hold("module", alias))] if alias else []
     return found
+
+
+def submodules_used(source: Source, packages: Container[str]) -> Iterator[str]:
+    """After `import a`, checkers follow `a.b` into a submodule that the file never imports."""
+    for module, hold in set(python_imports(source)):
+        mark = "/" if module.startswith("/") else "."
+        if hold and hold.kind == "module" and module.rpartition(mark)[2] in packages:
+            for dotted in set(re.findall(rf"{re.escape(hold.name)}\.([\w.]+)", source.text)):
+                parts = dotted.split(".")
+                yield from (mark.join([module, *parts[: n + 1]]) for n in range(len(parts)))
 
 
 def _python_statements(text: str) -> Iterator[tuple[str, str]]:

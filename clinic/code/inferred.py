@@ -1,13 +1,17 @@
 """An edit inside Python functions reaches other files only through the types that a checker infers from them."""
 
+import re
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
 from clinic.code import syntax
-from clinic.code.surface import is_target, traits
+from clinic.code.statements import is_loose, statements
+from clinic.code.surface import is_target, mentioned, traits
 from clinic.records import Edit
 from clinic.source import Source, splice
+
+MAKES_CLASS = re.compile(r"(namedtuple|NamedTuple|TypedDict|Enum|Flag|NewType|make_dataclass)\(")
 
 
 def inferred_places(old: Source, new: Source) -> tuple[list[int], list[int]] | None:
@@ -21,7 +25,11 @@ def inferred_places(old: Source, new: Source) -> tuple[list[int], list[int]] | N
     edited = [(was, now) for was, now in zip(before, after, strict=True) if was.text() != now.text()]
     if any(_declarations(was) != _declarations(now) for was, now in edited):
         return None
-    return [at for was, _ in edited for at in _places(was)], [at for _, now in edited for at in _places(now)]
+    code = "\n".join(body.text() for pair in edited for body in pair)
+    return (
+        [*_loose_places(old, code), *(at for was, _ in edited for at in _places(was))],
+        [*_loose_places(new, code), *(at for _, now in edited for at in _places(now))],
+    )
 
 
 def _bodies(block: SgNode) -> Iterator[SgNode]:
@@ -42,10 +50,16 @@ def _targets(body: SgNode) -> list[SgNode]:
 
 def _declarations(body: SgNode) -> object:
     """What importers see of it besides types. The name of a type says nothing of a class that is defined here."""
-    if body.find(any=[{"kind": "global_statement"}, {"kind": "class_definition"}]):
+    if body.find(any=[{"kind": "global_statement"}, {"kind": "class_definition"}]) or MAKES_CLASS.search(body.text()):
         return body.text()
     annotations = ((target, parent.field("type")) for target in _targets(body) if (parent := target.parent()))
     return traits(body), [(target.text(), annotation and annotation.text()) for target, annotation in annotations]
+
+
+def _loose_places(source: Source, code: str) -> list[int]:
+    """The module's empty containers that the code uses, as the first use settles what they hold."""
+    used = (one for one in statements(source.path, source.text) if is_loose(one) and mentioned(one.names, code))
+    return [syntax.span(one.node)[0] for one in used if one.node]
 
 
 def _places(body: SgNode) -> list[int]:

@@ -39,6 +39,7 @@ class Spread:
         self._due: dict[str, Change] = {}
         self._names: set[str] = set()
         self._parsed: set[str] = set()
+        self._reexports: dict[str, set[str]] = defaultdict(set)  # Names for a changed module or its default.
 
     def send(self, path: str, change: Change | None) -> None:
         """None stands for a change that cannot be put in names."""
@@ -71,7 +72,8 @@ class Spread:
         if kinds & {"star", "unknown"}:  # With a star it declares nothing new, yet is no longer the same module.
             self.reached.add(path)
             self.send(path, None if "unknown" in kinds else Change())
-        return any(hold.passes_on for hold in holds) or news.touches(self._graph.source(path).text)
+        self._reexports[path] |= (reexports := {hold.name for hold in holds if hold.passes_on})
+        return bool(reexports) or news.touches(self._graph.source(path).text)
 
     def _deliver(self, changes: Mapping[str, Change]) -> tuple[dict[str, Change], dict[str, list[Hold]]]:
         """A name may be met at any distance, through re-exports. Only a direct importer can hold the module."""
@@ -97,6 +99,8 @@ class Spread:
         if len(self._parsed) > self._budget or len(self._names) > MOST_NAMES:
             return None
         file, arrived = statements(path, self._graph.source(path).text), self._arrived[path]
+        if self._reexports[path].difference(*(one.names for one in file)):  # As in JavaScript, which is not parsed.
+            return None
         if not isinstance(self._graph, PythonGraph):
             return passed_on(file, arrived)
         # Modules have everyday names here, so only those that the file itself imports are followed.

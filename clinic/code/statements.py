@@ -10,13 +10,18 @@ from ast_grep_py import SgNode
 
 from clinic.code import syntax
 from clinic.code.programs import MODULE
-from clinic.code.surface import DIRECTIVE, surface
+from clinic.code.surface import DIRECTIVE, WORD, surface
 from clinic.languages import PYTHON, TYPESCRIPT
 
-WORD = re.compile(r"[\w$]+")
 # A variable whose type its first use may settle.
 UNSETTLED_PYTHON = re.compile(r"\w+ *=(?! *[\w.]*(TypeVar|ParamSpec|NewType|getLogger|compile)\()(?s:.*)(\(|\[]|{})")
 UNSETTLED_SCRIPT = re.compile(r"(export )?(let|var)\b|[^=]*=\s*\[\s*]")
+# One whose type even the body of a function may change: an empty container, or a `let` that closures narrow.
+LOOSE_PYTHON = re.compile(
+    r"\w+ *= *([\w.]*(\b[A-Z]\w*\(\)|(\bset|\blist|dict|deque|Queue|Cache|ContextVar)\()|(?=[\[{(]).*(\[]|{}))",
+    re.DOTALL,
+)
+LOOSE_SCRIPT = re.compile(r"let\b")
 CLAUSES = ("if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "finally_clause")
 
 # A `declaration` or an `alias` only binds its names. An `effect` binds none, but may narrow or end what follows it.
@@ -32,12 +37,13 @@ class Statement:
     unsettled: bool = False
     node: SgNode | None = None  # Where part of the text may be hidden from other files.
     python: bool = False
+    loose: frozenset[str] = frozenset()  # The file's variables whose types a function's body can change.
     column: int = 0  # In Python, it tells which block the statement is in.
     target: str | None = None  # All that it refers to, for one name of an import or export list.
 
     @cached_property
     def shown(self) -> str:
-        return surface(self.node, self.python) if self.node else self.text
+        return surface(self.node, self.python, self.loose) if self.node else self.text
 
     @property
     def uses(self) -> str:
@@ -51,7 +57,7 @@ def statements(path: str, text: str) -> list[Statement]:
         return [Statement("unknown", text)]
     root = syntax.parse(path, text)
     if path.endswith(PYTHON):
-        return [Statement("unknown", text)] if _is_damaged(root) else list(_python_block(root))
+        return [Statement("unknown", text)] if _is_damaged(root) else _with_loose(list(_python_block(root)))
     found: list[Statement] = []
     for piece in _pieces(text) if _is_damaged(root) else [text]:
         root = syntax.parse(path, piece)
@@ -59,7 +65,18 @@ def statements(path: str, text: str) -> list[Statement]:
     # A script's names are global, and what a declaration file exports depends on all its statements together.
     if ".d." in path or not MODULE.search(text):
         return [Statement("unknown", one.text, node=one.node, target=one.target) for one in found]
-    return found
+    return _with_loose(found)
+
+
+def _with_loose(file: list[Statement]) -> list[Statement]:
+    loose = frozenset(name for one in file if is_loose(one) for name in one.names)
+    for one in file:
+        one.loose = loose
+    return file
+
+
+def is_loose(statement: Statement) -> bool:
+    return bool((LOOSE_PYTHON if statement.python else LOOSE_SCRIPT).match(statement.text))
 
 
 def _is_damaged(root: SgNode) -> bool:

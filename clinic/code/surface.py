@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right, insort
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from ast_grep_py import SgNode
 
@@ -10,24 +10,34 @@ from clinic.code import syntax
 from clinic.records import Edit
 from clinic.source import splice
 
-DIRECTIVE = re.compile(r"^///.*|@jsx.*|@internal|@ts-nocheck|^#\s*(?:type|py\w+|mypy|ty):.*")
+DIRECTIVE = re.compile(r"^///.*|@jsx.*|@internal|@deprecated|@ts-nocheck|^#\s*(?:type|py\w+|mypy|ty):.*")
 LOADS = re.compile(r"\b(import|require)\s*\(")
 # What a Python checker reads from a body besides the signature: a generator, a stub, a loaded submodule.
 TRAITS = re.compile(r"\b(?:yield|pass|NotImplementedError)\b|\.\.\.|\bimport\b.*")
 FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression", "for_in_statement")
+WORD = re.compile(r"[\w$]+")
 
 
-def surface(statement: SgNode, python: bool) -> str:
-    """Its text, without comments and the bodies of functions that declare what they return."""
-    return _hiding(statement, python, lambda function: _private_body(function, python))
+def surface(statement: SgNode, python: bool, loose: Set[str]) -> str:
+    """Its text, without comments and the bodies of functions that declare what they return.
+
+    `loose` are the module's variables whose types a function's body can change.
+    """
+    return _hiding(statement, python, loose, lambda function: _private_body(function, python, loose))
 
 
-def without_bodies(statement: SgNode) -> str:
+def without_bodies(statement: SgNode, loose: Set[str]) -> str:
     """A TypeScript statement without comments and the body of any function."""
-    return _hiding(statement, False, lambda function: function.field("body"))
+    return _hiding(statement, False, loose, lambda function: function.field("body"))
 
 
-def _hiding(statement: SgNode, python: bool, body_of: Callable[[SgNode], SgNode | None]) -> str:
+def mentioned(names: Set[str], code: str) -> set[str]:
+    present = {name for name in names if name in code}
+    return present and present.intersection(WORD.findall(code))
+
+
+def _hiding(statement: SgNode, python: bool, loose: Set[str], body_of: Callable[[SgNode], SgNode | None]) -> str:
     kinds = ("comment", "function_definition") if python else ("comment", *FUNCTIONS)
     origin, hidden = syntax.span(statement)[0], list[Edit]()
     for node in statement.find_all(any=[{"kind": kind} for kind in kinds]):
@@ -36,9 +46,8 @@ def _hiding(statement: SgNode, python: bool, body_of: Callable[[SgNode], SgNode 
             continue
         if node.kind() == "comment":
             part, stand_in = (None if DIRECTIVE.search(node.text()) else node), ""
-        else:
-            part = body_of(node)
-            stand_in = traits(part) if part and python else "{}"
+        elif part := body_of(node):
+            stand_in = traits(part) if python else repr(_assigned(loose, part))
         if part:
             start, end = syntax.span(part)
             insort(hidden, Edit("", start - origin, end - origin, stand_in))
@@ -48,14 +57,23 @@ def _hiding(statement: SgNode, python: bool, body_of: Callable[[SgNode], SgNode 
     return "\n".join(filter(None, map(str.rstrip, text.split("\n"))))
 
 
-def _private_body(function: SgNode, python: bool) -> SgNode | None:
+def _private_body(function: SgNode, python: bool, loose: Set[str]) -> SgNode | None:
     body = function.field("body")
     if not body or not function.field("return_type") or function.find(kind="ERROR"):
         return None
     if python:
         declares = body.find(kind="global_statement") or any(map(is_target, body.find_all(kind="attribute")))
-        return None if declares else body
+        return None if declares or mentioned(loose, body.text()) else body
     return None if LOADS.search(body.text()) else body
+
+
+def _assigned(variables: Set[str], body: SgNode) -> list[str]:
+    """TypeScript narrows a `let` inside closures only while no function assigns to it."""
+    if not mentioned(variables, body.text()):
+        return []
+    targets = (node.field("left") or node for node in body.find_all(any=[{"kind": kind} for kind in ASSIGNMENTS]))
+    direct = (target for target in targets if target.kind() not in ("member_expression", "subscript_expression"))
+    return sorted(mentioned(variables, " ".join(target.text() for target in direct)))
 
 
 def traits(body: SgNode) -> str:

@@ -28,7 +28,7 @@ export default 10;
     "barrel.ts": "export * as inner from './lib';\nexport { default as ten } from './lib';\n",
     "whole.ts": "import { inner } from './barrel';\nObject.keys(inner);\n",
     "default.ts": "import { ten } from './barrel';\nexport const eleven = ten + 1;\n",
-    "apart.ts": "export {};\n",
+    "apart.ts": "import './look.css';\n",
     "lib.py": """import os
 class A:
     def f(self) -> int:
@@ -55,6 +55,9 @@ TS_ALL = {path for path in FILES if path.endswith(".ts") and "/" not in path} - 
     ("path", "old", "new", "reached"),
     [
         ("lib.ts", "return own", "// A note.\nreturn 2", set()),
+        ("lib.ts", "export function f", "/** @deprecated */\nexport function f", TS_ALL - {"apart.ts"}),
+        ("look.css", "", "", {"apart.ts"}),
+        ("notes.txt", "", "", set()),
         ("lib.ts", "own = 1", "own = 2", set()),
         ("lib.ts", "return 1", "return ''", {"use.ts", "far.ts", *TS_WHOLE}),
         ("lib.ts", "default 10", "default ''", {"default.ts", *TS_WHOLE}),
@@ -78,6 +81,6 @@ TS_ALL = {path for path in FILES if path.endswith(".ts") and "/" not in path} - 
 )
 def test_an_edit_reaches_only_what_can_see_it(repo, path, old, new, reached):
     workspace = Workspace(open_project([repo.write(FILES).root]))
-    edited = workspace.worktree.with_files({path: FILES[path].replace(old, new).encode()})
+    edited = workspace.worktree.with_files({path: FILES.get(path, "").replace(old, new).encode()})
     found = affected(workspace, workspace.worktree.files, edited, "python" if ".py" in path else "typescript")
     assert found - {path, ".gitignore"} == reached

@@ -1,6 +1,7 @@
 """Has the compiler say whether an edit inside functions changed a declaration's type.
 
-The old declaration is appended to the new file, in a block of its own, with an assignment whose error holds the answer.
+The old declaration is appended to the new file, in a block of its own, with assignments whose errors hold the answer.
+The types must be identical, and print alike: an interface is identical to an object type that fits in more places.
 """
 
 import re
@@ -14,6 +15,8 @@ from clinic.source import Source
 
 # Two such function types are related only where the types in them are identical.
 IDENTICAL = "(<T>() => T extends {0} ? 1 : 2) extends (<T>() => T extends {1} ? 1 : 2)"
+# A `var` would escape the block, and the type of a namespace leaves out the types in it.
+UNCOPYABLE = re.compile(r"(export\s+)?(var|namespace)\b")
 
 
 class Probe(NamedTuple):
@@ -28,6 +31,8 @@ def probe(old: Source, new: Source) -> Probe | None:
     was, now = ([one for one in side if one in edits] for side in (before, after))
     if not all(one.role == "declaration" and one.names - {"default"} for one in edits):
         return None
+    if any(UNCOPYABLE.match(one.text) for one in edits):
+        return None
     if not edits or list(map(_outline, was)) != list(map(_outline, now)):
         return None
     names = sorted({name for one in was for name in one.names} - {"default"})
@@ -37,13 +42,17 @@ def probe(old: Source, new: Source) -> Probe | None:
     for n, name in enumerate(names):
         identical = IDENTICAL.format(f"typeof {name}", f"__new{n}")
         lines.append(f'const __answer{n}: {identical} ? "__same{n}" : "__different" = 0;')
+        lines.append(f'const __was{n}: "__shown{n}" = null! as [typeof {name}];')
+        lines.append(f'const __now{n}: "__shown{n}" = null! as [__new{n}];')
     return Probe("\n".join([*lines, "}\n"]), len(names))
 
 
 def is_same(probe: Probe, messages: Iterable[str]) -> bool:
-    answers = {answer for message in messages for answer in re.findall(r"__same\d+|__different", message)}
-    return answers == {f"__same{n}" for n in range(probe.questions)}
+    said = set(messages)
+    answers = {answer for message in said for answer in re.findall(r"__same\d+|__different", message)}
+    shown = [message for message in said if "__shown" in message]
+    return answers == {f"__same{n}" for n in range(probe.questions)} and len(shown) == probe.questions
 
 
 def _outline(statement: Statement) -> str:
-    return without_bodies(statement.node) if statement.node else statement.text
+    return without_bodies(statement.node, statement.loose) if statement.node else statement.text
