@@ -62,7 +62,7 @@ def _private_body(function: SgNode, python: bool, loose: Set[str]) -> SgNode | N
     if not body or not function.field("return_type") or function.find(kind="ERROR"):
         return None
     if python:
-        declares = body.find(kind="global_statement") or any(map(is_target, body.find_all(kind="attribute")))
+        declares = body.find(kind="global_statement") or any(map(_is_set, body.find_all(kind="attribute")))
         return None if declares or mentioned(loose, body.text()) else body
     return None if LOADS.search(body.text()) else body
 
@@ -80,6 +80,13 @@ def traits(body: SgNode) -> str:
     code = [node.text() for node in syntax.parts(body) if node.text()[0] not in "'\""]
     found = sorted(set(TRAITS.findall("\n".join(code))))
     return repr((found, bool(body.find(kind="yield")), min(len(code), 2 if found else 1)))
+
+
+def _is_set(attribute: SgNode) -> bool:
+    """For pyright and ty, though not for pyrefly, `self.x += y` widens the attribute."""
+    parent = attribute.parent()
+    augmented = parent and parent.kind() == "augmented_assignment" and parent.field("left") == attribute
+    return bool(augmented) or is_target(attribute)
 
 
 def is_target(attribute: SgNode) -> bool:

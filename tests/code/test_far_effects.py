@@ -36,6 +36,10 @@ BREAKING = {
         "interface O { a: number }\nexport function f() { const o«¦: O» = { a: 1 }; return o; }",
         "const r: Record<string, unknown> = f();",
     ),
+    "interface_in_method": ts(
+        "interface O { a: number }\nexport class f { m() { const o«¦: O» = { a: 1 }; return o; } }",
+        "const r: Record<string, unknown> = new f().m();",
+    ),
     "namespace": ts(
         "export namespace f { const p = () => «1¦''»; export type T = ReturnType<typeof p>; export const z = 1; }",
         "const n: f.T = 1;",
@@ -71,6 +75,7 @@ BREAKING = {
 HARMLESS = {
     "same_function": ts("export function f() { return «1¦2 + 1»; }"),
     "same_class": ts("export class f { m() { return «1¦2 + 1»; } }", ""),
+    "same_object": ts("export const f = { m() { return { a: «1¦2» }; } };", ""),
     "same_let": ts("let c = 0;\nexport function f(): number { c++; return «1¦2»; }"),
     "same_items": py("items = []\ndef f():\n    items.append(«1¦2»)"),
 }

@@ -35,6 +35,8 @@ class A:
         return 1
     def g(self) -> None:
         self.x = 2
+    def add(self) -> None:
+        self.n += 4
 items = []
 def h():
     return 3
@@ -72,6 +74,7 @@ TS_ALL = {path for path in FILES if path.endswith(".ts") and "/" not in path} - 
         ("lib.ts", "const own", "declare global { var x: 1 }\nconst own", TS_ALL),
         ("lib.py", "return 1", "return 2", set()),
         ("lib.py", "self.x", "self.y", {"use.py", "far.py", *PY_WHOLE}),
+        ("lib.py", "+= 4", "+= 4.5", {"use.py", "far.py", *PY_WHOLE}),
         ("lib.py", "return 3", "return ''", {"dotted.py", *PY_WHOLE}),
         ("lib.py", "len(items)", "items.append(1)", {"dotted.py", *PY_WHOLE}),
         ("lib.py", "class A", "fresh = 1\nclass A", {"star.py"}),

@@ -5,7 +5,7 @@ The types must be identical, and print alike: an interface is identical to an ob
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from clinic.code.change import edited
@@ -17,6 +17,7 @@ from clinic.source import Source
 IDENTICAL = "(<T>() => T extends {0} ? 1 : 2) extends (<T>() => T extends {1} ? 1 : 2)"
 # A `var` would escape the block, and the type of a namespace leaves out the types in it.
 UNCOPYABLE = re.compile(r"(export\s+)?(var|namespace)\b")
+MEMBERS = ("method_definition", "public_field_definition", "pair")
 
 
 class Probe(NamedTuple):
@@ -39,11 +40,13 @@ def probe(old: Source, new: Source) -> Probe | None:
     copies = (one.text for one in before if one.role == "declaration" and one.names.intersection(names))
     lines = [new.text, ";", *(f"type __new{n} = typeof {name};" for n, name in enumerate(names)), "{"]
     lines += [re.sub(r"^export\s+(default\s+)?", "", copy) + "\n;" for copy in copies]
+    members = sorted({member for one in was for member in _edited_members(one, new.text)})
     for n, name in enumerate(names):
         identical = IDENTICAL.format(f"typeof {name}", f"__new{n}")
         lines.append(f'const __answer{n}: {identical} ? "__same{n}" : "__different" = 0;')
-        lines.append(f'const __was{n}: "__shown{n}" = null! as [typeof {name}];')
-        lines.append(f'const __now{n}: "__shown{n}" = null! as [__new{n}];')
+        for side, whole in (("was", f"(typeof {name})"), ("now", f"__new{n}")):
+            parts = (f'{whole}["{member}"], {whole}["prototype"]["{member}"]' for member in members)
+            lines.append(f'const __{side}{n}: "__shown{n}" = null! as [{", ".join([whole, *parts])}];')
     return Probe("\n".join([*lines, "}\n"]), len(names))
 
 
@@ -52,6 +55,14 @@ def is_same(probe: Probe, messages: Iterable[str]) -> bool:
     answers = {answer for message in said for answer in re.findall(r"__same\d+|__different", message)}
     shown = [message for message in said if "__shown" in message]
     return answers == {f"__same{n}" for n in range(probe.questions)} and len(shown) == probe.questions
+
+
+def _edited_members(statement: Statement, new_text: str) -> Iterator[str]:
+    """A class prints as its name, and a large object only in part."""
+    for member in statement.node.find_all(any=[{"kind": kind} for kind in MEMBERS]) if statement.node else ():
+        name = member.field("name") or member.field("key")
+        if name and name.text().isidentifier() and member.text() not in new_text:
+            yield name.text()
 
 
 def _outline(statement: Statement) -> str:
