@@ -18,7 +18,7 @@ TOKEN = re.compile(
     rf"""{STRING}|\#[^\n]*|\n(?P<indent>[ \t]*+)(?:
         (?P<statement>(?:from{GAP}*+(?P<module>[\w.]+){GAP}*+)?import\b{GAP}*+
             (?P<names>\((?:\#[^\n]*|[^()\#])*+\)|(?:{GAP}*+[^\s;\#\\])+))
-        |(?:async[ ]+)?(?P<keyword>def|class)[ ]+(?P<defined>\w+)
+        |(?:async{GAP}++)?(?P<keyword>def|class){GAP}++(?P<defined>\w+)
         |(?P<block>if|elif|else|try|except|finally|with|for|while)\b
         |(?:type[ ])?(?P<assigned>\w+(?:,[ ]*\w+)*)(?:[ ]+=[^=]|:[ ]|(?<=\w)(?P<tight>=))
         |(?<=\n)[\w@])""",
@@ -28,6 +28,7 @@ BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*+""", re.
 ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
 VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
 TYPE_CHECKING = re.compile(r"if [\w.]*TYPE_CHECKING\b")
+LOCAL = re.compile(r"(?:def|async|class)\b|if __name__")
 NEVER = 1000  # In place of a version, for a name that only type checkers see.
 LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*+)", re.MULTILINE)
 
@@ -142,4 +143,4 @@ def _imports(token: re.Match[str], blocks: tuple[str, ...]) -> Iterator[Import]:
 
 
 def _is_local(blocks: tuple[str, ...]) -> bool:
-    return any(block.startswith(("def ", "async ", "class ", "if __name__")) for block in blocks)
+    return any(map(LOCAL.match, blocks))

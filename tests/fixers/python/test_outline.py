@@ -83,6 +83,12 @@ def test_an_excerpt_keeps_every_mention_of_a_name_and_what_each_can_see():
             assert seen(excerpt, name, others) == seen(syntax.parse("a.py", text), name, others), (name, text)
 
 
+def test_a_tab_may_follow_a_keyword():
+    found = scan("class\tA:\n\timport os\n")
+    assert "A" in found.definitions
+    assert found.imports[0].is_local
+
+
 def test_text_that_never_closes_is_scanned_in_one_pass():
     """Each of these once took minutes."""
     for text in ("from a import (\n" * 20_000, "import " + "\\\n" * 100_000, '"\\' * 100_000):
