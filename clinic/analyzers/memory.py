@@ -61,7 +61,7 @@ class Memory:
                 if usable & missing or (usable and not own.results):
                     usable -= self._affected(state.files, snapshot)
                     inherited = {path: state.results[path] for path in usable}
-                    own.results |= {p: found for p, found in inherited.items() if not any(map(_has_hint, found or ()))}
+                    own.results |= {p: found for p, found in inherited.items() if _carries_over(found or [], changed)}
                     missing -= usable
         self._states = [own, *(state for state in self._states if state is not own)][:KEPT]
         return own.results
@@ -73,6 +73,11 @@ class Memory:
             rows = [[state.fingerprint, state.files, state.results] for state in self._states[:SAVED]]
             replace(self._file, json.dumps([self._external, rows], default=_row).encode())
             self.unsaved = False
+
+
+def _carries_over(findings: list[Finding], changed: Set[str]) -> bool:
+    """Not where a finding points at a place in an edited file, which may have moved."""
+    return not any(_has_hint(one) or any(place.path in changed for place in one.related) for one in findings)
 
 
 def _has_hint(finding: Finding) -> bool:

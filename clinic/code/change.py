@@ -11,7 +11,7 @@ from clinic.code.surface import mentioned
 # A checker looks these up in a module though no code mentions them.
 IMPLICIT = re.compile(r"__\w+__|JSX|createElement|Fragment")
 # A line that can name a module but not use it: a comment, or a plain import.
-IDLE_LINE = re.compile(r"\s*(//|\* (?!.*\{)|#\W|(import|from)\s(?!.*([=(]|;.|\w as )))")
+IDLE_LINE = re.compile(r"\s*(//|\* (?!.*[{(])|#\W|(import|from)\s(?!.*([=(]|;.|\w as )))")
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,12 @@ def list_repository(git: Git) -> tuple[Listing, list[str]]:
     listing.files = listing.index.copy()
     for path in unsure:
         listing.files.pop(path, None)
+    # The walk passes over a folder that stands where the index has a file or a link.
+    folders = (path for path in unsure - listing.submodules.keys() if (git.root / path).is_dir())
+    replaced = sorted(path for path in folders if not (git.root / path).is_symlink())
+    listing.strays += replaced
+    untracked += others(git, replaced)
+    unsure.difference_update(replaced)
     environments = tuple(path[: -len("pyvenv.cfg")] for path in untracked if path.endswith("/pyvenv.cfg"))
     untracked = [path for path in untracked if not path.startswith(environments)]
     return listing, sorted({path.rstrip("/") for path in (*unsure, *untracked, *environments)})

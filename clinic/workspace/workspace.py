@@ -1,5 +1,6 @@
 """A project's snapshots, and the folders in which analyzers can read them."""
 
+import hashlib
 import os
 import sys
 import threading
@@ -24,7 +25,7 @@ from clinic.workspace.snapshot import Snapshot, blob_id, differing
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 CODE = SOURCES + SETTINGS
-EMPTY = blob_id(b"")
+EMPTY = blob_id(b""), hashlib.sha256(b"blob 0\0").hexdigest()  # In either of git's object formats.
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Workspace:
         if self.listing.conflicted:
             raise ClinicError(f"{min(self.listing.conflicted)} has a merge conflict", "Resolve it and `git add` it.")
         # `git add -N` records a file as empty, and a commit leaves it out.
-        if any(files.get(path) == EMPTY for path in differing(files, self.worktree.files)):
+        if any(files.get(path) in EMPTY for path in differing(files, self.worktree.files)):
             intended = set(git.entries("diff-files", "--name-only", "--diff-filter=A", "--ita-invisible-in-index"))
             files = {path: id for path, id in files.items() if path not in intended}
         return self._snapshot(files, self.listing.staged_submodules)

@@ -67,6 +67,7 @@ BREAKING = {
         "from .middle import items\nitems[0].real",
         middle="from .lib import f\nitems = list()\ndef g() -> None:\n    items.append(f())",
     ),
+    "keys": py("def f():\n    return {'«a¦b»': 1}\ndef g(a): ...", "from .lib import f, g\ng(**f())"),
     "made_class": py(
         "from collections import namedtuple\ndef f():\n    P = namedtuple('P', '«a¦b»')\n    return P(1)",
         "from .lib import f\nf().a",

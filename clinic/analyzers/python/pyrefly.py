@@ -40,7 +40,7 @@ KINDS = {
 }
 # A value that is a coroutine where the code wants its result; not the other way round.
 COROUTINE = re.compile(r"^[^`]*(`[^`]*` is not supported between [^\n]*)?`(types\.|typing\.)?Coroutine(Type)?\b")
-MIXED_DICT = re.compile(r"dict\[str, .*\|.*\]")  # pyrefly knows each key's type, but does not show it.
+KEYED = "dict[str, "  # pyrefly knows the keys of such a literal and each one's type, but does not show them.
 FEW, MOST_BY_SERVER = 20, 150
 
 
@@ -107,7 +107,7 @@ class Pyrefly:
             return True
         server = self._server(snapshot, unit)
         before, after = (server.types(snapshot, source, own) for source, own in zip((old, new), places, strict=True))
-        return before == after and all(after) and not any(map(MIXED_DICT.search, after))
+        return before == after and all(after) and not any(KEYED in shown for shown in after)
 
     def navigator(self, snapshot: Snapshot, path: str) -> PyreflyServer:
         return self._server(snapshot, _unit_of(self._units(snapshot), path))

@@ -65,5 +65,7 @@ def _edited_members(statement: Statement, new_text: str) -> Iterator[str]:
             yield name.text()
 
 
-def _outline(statement: Statement) -> str:
-    return without_bodies(statement.node, statement.loose) if statement.node else statement.text
+def _outline(statement: Statement) -> tuple[str, int]:
+    """Whether a class that a function returns is abstract shows in neither comparison."""
+    text = without_bodies(statement.node, statement.loose) if statement.node else statement.text
+    return text, statement.text.count("abstract ")
