@@ -13,7 +13,7 @@ from subprocess import CompletedProcess
 from typing import Any
 
 from clinic.analyzers.external.job import Job, failure, inside
-from clinic.analyzers.external.python import QUOTED, TypeChecker, matching, without
+from clinic.analyzers.external.python import QUOTED, TypeChecker
 from clinic.analyzers.external.runners import is_projects_own
 from clinic.analyzers.external.targets import likely_targets
 from clinic.code.projects import toml_table
@@ -55,14 +55,20 @@ class Mypy(TypeChecker):
         own = is_projects_own(self.workspace, program, posixpath.dirname(config))
         return program if own or not _settings(snapshot, config).get("plugins") else None
 
-    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+    def included(self, snapshot: Snapshot, config: str) -> list[str]:
         table = _settings(snapshot, config)
         globs = [re.sub(r"\$\{?MYPY_CONFIG_FILE_DIR\}?", ".", glob) for glob in _listed(table.get("files"))]
         roots = ["", "src/", *(f"{root}/" for root in _listed(table.get("mypy_path")))]
         for name in (*_listed(table.get("packages")), *_listed(table.get("modules"))):
             globs += [root + name.replace(".", "/") + ending for root in roots for ending in ("", ".py", ".pyi")]
-        own = matching(config, globs, paths) if globs else likely_targets(snapshot, config, paths, "mypy")
-        return [p for p in without(own, self.excluded(snapshot, config, own)) if f"{p}i" not in snapshot.files]
+        return globs
+
+    def by_default(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        return likely_targets(snapshot, config, paths, "mypy")
+
+    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        """A stub takes the place of its module."""
+        return [path for path in super().covered(snapshot, config, paths) if f"{path}i" not in snapshot.files]
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
         given = _settings(snapshot, config).get("exclude") or []

@@ -1,4 +1,4 @@
-"""pyright or basedpyright, where the project has settings for one."""
+"""pyright or basedpyright, where the project has settings for one: through its server, or else its command."""
 
 import json
 import os
@@ -62,12 +62,14 @@ class Pyright(TypeChecker):
         chosen = "[tool.basedpyright" in snapshot.text(config) or is_projects_own(self.workspace, based, folder)
         return based if chosen else super().locate(snapshot, config)
 
+    def included(self, snapshot: Snapshot, config: str) -> list[str]:
+        return _globs(snapshot, config, "include")
+
     def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        own = _named(snapshot, config, "include", paths) if _settings(snapshot, config).get("include") else paths
-        return without(own, [*self.excluded(snapshot, config, own), *matching(config, ["**/.*"], own)])
+        return without(super().covered(snapshot, config, paths), matching(config, ["**/.*"], paths))
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        return [*_named(snapshot, config, "exclude", paths), *_named(snapshot, config, "ignore", paths)]
+        return matching(config, [*_globs(snapshot, config, "exclude"), *_globs(snapshot, config, "ignore")], paths)
 
     def warnings_fail(self, snapshot: Snapshot, config: str) -> bool:
         table, program = _settings(snapshot, config), self.program(snapshot, config)
@@ -114,9 +116,8 @@ class Pyright(TypeChecker):
 
     def _finding(self, job: Job, source: Source, row: Json, rule: str | None) -> Finding:
         span = lsp.span(source, row["range"]) if "range" in row else (0, 0)
-        return self.finding(
-            job, source, span, rule or "syntax", row["message"], SEVERITIES.get(row["severity"], "info")
-        )
+        severity = SEVERITIES.get(row["severity"], "info")
+        return self.finding(job, source, span, rule or "syntax", row["message"], severity)
 
     def _environment(self, job: Job) -> dict[str, str]:
         return {
@@ -139,7 +140,7 @@ class Pyright(TypeChecker):
 
     def _baseline(self, job: Job) -> list[str | Path]:
         """basedpyright rewrites its baseline when findings go, so it gets a copy."""
-        baseline = job.cwd / _settings(job.snapshot, job.config).get("baselineFile", ".basedpyright/baseline.json")
+        baseline = job.cwd / str(_settings(job.snapshot, job.config).get("baselineFile", ".basedpyright/baseline.json"))
         if job.program.stem != "basedpyright" or not baseline.is_file():
             return []
         files.replace(copy := self.workspace.project.scratch / "basedpyright.json", baseline.read_bytes())
@@ -150,10 +151,13 @@ def _settings(snapshot: Snapshot, config: str) -> dict[str, Any]:
     return dict(ChainMap(*_tables(snapshot, config).values()))
 
 
-def _named(snapshot: Snapshot, config: str, key: str, paths: list[str]) -> list[str]:
-    """The paths that a setting's globs name. They start from the file that gives them."""
+def _globs(snapshot: Snapshot, config: str, key: str) -> list[str]:
+    """As seen from the folder of `config`. In the settings they start from the file that gives them."""
     given = ((file, table) for file, table in _tables(snapshot, config).items() if key in table)
-    return next((matching(file, globs_of(table, key), paths) for file, table in given), [])
+    file, table = next(given, (config, {}))
+    return [
+        posixpath.relpath(f"/{beside(file, glob)}", f"/{posixpath.dirname(config)}") for glob in globs_of(table, key)
+    ]
 
 
 def _tables(snapshot: Snapshot, config: str) -> dict[str, dict[str, Any]]:

@@ -1,6 +1,5 @@
 """The language server of pyright or basedpyright, set up to answer as their commands do."""
 
-import re
 import shutil
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -22,13 +21,13 @@ class Unfit(Exception):
     """This server cannot be trusted with the project, so the command must judge it."""
 
 
-class Logging(Server):
+class WatchedServer(Server):
     """Where the command fails, as for a fault in its settings, the server logs an error and carries on."""
 
     complained = False
 
     def _receive(self, message: Json) -> None:
-        if re.fullmatch("window/(log|show)Message", message.get("method", "")):
+        if message.get("method") in ("window/logMessage", "window/showMessage"):
             self.complained |= message["params"]["type"] == LOGGED_ERROR
         super()._receive(message)
 
@@ -45,7 +44,7 @@ class PyrightServer(Session):
         def answer(method: str, params: Json) -> Json:
             return [settings] * len(params["items"]) if method == "workspace/configuration" else None
 
-        self._server = Logging(job.program.stem, [program, "--stdio"], job.cwd, job.timeout, answer, env)
+        self._server = WatchedServer(job.program.stem, [program, "--stdio"], job.cwd, job.timeout, answer, env)
         root = job.cwd.as_uri()
         start = {"processId": None, "rootUri": root, "workspaceFolders": [{"uri": root, "name": "project"}]}
         try:

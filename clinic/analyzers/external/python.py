@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,29 @@ class TypeChecker(Tool):
     follows: Language | None = "python"
     suffixes = PYTHON
     kinds: Mapping[str, Kind]
+
+    @abstractmethod
+    def included(self, snapshot: Snapshot, config: str) -> list[str]:
+        """The globs by which its settings name the files to check, from the folder of `config`."""
+
+    def by_default(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        """The paths that it checks where its settings name none."""
+        return paths
+
+    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        globs = self.included(snapshot, config)
+        own = matching(config, globs, paths) if globs else self.by_default(snapshot, config, paths)
+        return without(own, self.excluded(snapshot, config, own))
+
+    def governed(self, snapshot: Snapshot) -> dict[str, list[str]]:
+        """Outer settings that expressly name a file govern it, as the project's run from there checks it so."""
+        below, configs = super().governed(snapshot), snapshot.derived(self.found_configs)
+        for folder, outer in sorted(configs.items(), reverse=True):
+            nested = [config for config in below if config != outer and config.startswith(folder)]
+            for config in nested if nested and self.included(snapshot, outer) else ():
+                claimed = self.covered(snapshot, outer, below[config])
+                below[config], below[outer] = without(below[config], claimed), sorted([*below.get(outer, ()), *claimed])
+        return {config: paths for config, paths in sorted(below.items()) if paths}
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
         """The paths that its settings expressly leave out."""

@@ -28,10 +28,11 @@ class Ty(TypeChecker):
         **dict.fromkeys(FIXABLE, Kind.LINT),
     }
 
-    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        globs = globs_of(_table(snapshot, config, "src"), "include")
-        own = matching(config, globs, paths) if globs else likely_targets(snapshot, config, paths, "ty check", ".")
-        return without(own, self.excluded(snapshot, config, own))
+    def included(self, snapshot: Snapshot, config: str) -> list[str]:
+        return globs_of(_table(snapshot, config, "src"), "include")
+
+    def by_default(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        return likely_targets(snapshot, config, paths, "ty check", ".")
 
     def excluded(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
         globs = globs_of(_table(snapshot, config, "src"), "exclude")

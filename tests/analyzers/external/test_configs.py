@@ -56,6 +56,13 @@ def test_one_project_of_several_gets_what_the_roots_hook_names(workspace):
     assert Ty(workspace).chosen(holding(workspace, files)) == {"a/ty.toml": ["a/app/x.py"]}
 
 
+@pytest.mark.parametrize(("include", "config"), [(["tests"], ""), ([], "tests/"), (["src"], "tests/")])
+def test_outer_settings_govern_the_files_that_they_name(workspace, include, config):
+    files = {"pyproject.toml": f"[tool.pyright]\ninclude = {include}\n", "tests/pyproject.toml": "[tool.pyright]\n"}
+    chosen = Pyright(workspace).chosen(holding(workspace, files))
+    assert [one for one, paths in chosen.items() if TEST in paths] == [f"{config}pyproject.toml"]
+
+
 @pytest.mark.parametrize(("tool", "files"), PULLED_IN)
 def test_what_settings_pull_in_counts_as_settings(workspace, tool, files):
     assert tool(workspace).settings_files(holding(workspace, files)).keys() == files.keys()

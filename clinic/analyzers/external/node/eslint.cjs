@@ -36,6 +36,7 @@ function reader() {
   Error.stackTraceLimit = Infinity;
   const stack = String(new Error().stack);
   Error.stackTraceLimit = limit;
+  if (stack.includes("node:internal/modules")) return readBy.others; // Loaded as code, such as a resolver's settings.
   if (stack.includes("typescript-estree")) return readBy.types;
   const known = /eslint-plugin-import(-x)?[\\/]/.test(stack) && !stack.includes("no-unused-modules");
   return known ? readBy.imports : readBy.others;
