@@ -63,7 +63,7 @@ class Linted:
         repo.link_packages(tools.npm(*packages))
         repo.write({"tsconfig.json": {"compilerOptions": options, "include": ["src"]}})
 
-    def surroundings(self):
+    def side_files(self):
         pick = self.dice.choice
         settings = ESLINT.replace("PROGRAM", pick(["{project: true}", "{projectService: true}"]))
         return {
@@ -90,7 +90,7 @@ class Typed:
             repo.link_packages(tools.npm(os.environ.get("PROPERTY_PYRIGHT", "pyright@1.1.414")))
         repo.write({"pkg/__init__.py": "", "pyrightconfig.json": {"extends": "base.json", "include": ["pkg"]}})
 
-    def surroundings(self):
+    def side_files(self):
         pick = self.dice.choice
         modes = ["standard", "strict", *["recommended"] * self.based]
         return {
@@ -132,14 +132,14 @@ def test_warm_results_equal_the_commands(repo, tool, seed):
         return plain(repo.root, ((finding.path, finding.line, finding.message) for finding in results.findings))
 
     def upheaval():
-        path, content = dice.choice(list(subject.extras.code().items()))
+        path, content = dice.choice(list(subject.side_files().items()))
         if dice.random() < 0.6:
             repo.write({path: content})
         else:
             (repo.root / dice.choice([*edit(), *edit(), "src/look.css"])).unlink(missing_ok=True)
 
     others = [kind.name for kind in ANALYZERS if kind.name != subject.name]
-    repo.write({"clinic.toml": f"disable = {others}\n", **subject.extras.code()})
+    repo.write({"clinic.toml": f"disable = {others}\n", **subject.side_files()})
     for name in NAMES:
         repo.write(edit(name))
     project = open_project([repo.commit().root])
