@@ -199,6 +199,27 @@ def test_a_break_that_comes_from_a_rebuilt_package_is_new(repo):
     assert repo.found("--staged") == ["app/use.ts:1 TS2305"]
 
 
+def test_an_old_finding_stays_old_where_a_built_package_is_read_through_a_reference(repo):
+    options = COMPILER_OPTIONS | {"composite": True, "noEmit": False, "outDir": "dist", "rootDir": "src"}
+    project = {"compilerOptions": options, "include": ["src"]}
+    repo.typescript(7).write({".gitignore": "node_modules\ndist\n"})
+    (repo.root / "node_modules/lib").symlink_to("../lib")
+    repo.commit(
+        {
+            "tsconfig.json": {"files": [], "references": [{"path": "app"}]},
+            "lib/package.json": {"name": "lib", "types": "dist/index.d.ts"},
+            "lib/tsconfig.json": project,
+            "lib/src/index.ts": "export const one: number = 1;\n",
+            "app/package.json": {"name": "app"},
+            "app/tsconfig.json": project | {"references": [{"path": "../lib"}]},
+            "app/src/use.ts": "import { one } from 'lib';\nexport const a: number = one, old: string = 1;\n",
+        }
+    )
+    built = {"lib/dist/index.d.ts": "export declare const one: string;\n"}
+    repo.write(built | {"lib/src/index.ts": "export const one: string = '1';\n"}).git("add", "-A")
+    assert repo.found("--staged") == ["app/src/use.ts:2 TS2322"]
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [

@@ -4,9 +4,12 @@ git holds neither a submodule's files nor ignored build output, so every snapsho
 """
 
 import posixpath
+import re
 
 from clinic.code.graph import import_graph
+from clinic.code.projects import ts_projects
 from clinic.code.reach import affected
+from clinic.code.tsconfig import TsConfig, TsProjects
 from clinic.languages import IMPORTABLE, TYPESCRIPT
 from clinic.workspace.snapshot import Snapshot, differing
 from clinic.workspace.workspace import Workspace
@@ -42,4 +45,24 @@ def _of_built_packages(workspace: Workspace, base: Snapshot, snapshot: Snapshot)
     if all({package(path)} == built for path in reached):
         return set()
     importers = import_graph(workspace, snapshot, "typescript").importers
-    return {path for folder in built for path in importers([f"{folder}/"]) & reached if package(path) != folder}
+    projects, users = ts_projects(workspace, snapshot), set()
+    for folder in built:
+        output = [path for path in declarations if package(path) == folder]
+        owners = {path: projects.owner(path) for path in importers([f"{folder}/"]) & reached if package(path) != folder}
+        configs = {config.path: config for config in owners.values() if config}
+        direct = {name for name, config in configs.items() if _reads_sources(snapshot, projects, config, output)}
+        users |= {path for path, config in owners.items() if not (config and config.path in direct)}
+    return users
+
+
+def _reads_sources(snapshot: Snapshot, projects: TsProjects, config: TsConfig, declarations: list[str]) -> bool:
+    """The compiler's server reads a referenced project's sources in place of what that project emits."""
+    if config.options.get("disableSourceOfProjectReferenceRedirect"):
+        return False
+    emitted: set[str] = set()
+    for other in filter(None, map(projects.configs.get, config.references)):
+        if output := other.options.get("declarationDir", other.options.get("outDir")):
+            root = other.options.get("rootDir", other.folder)
+            inside = (path for path in snapshot.ending(TYPESCRIPT) if path.startswith(f"{root}/"))
+            emitted.update(output + re.sub(r"\.([cm]?ts)x?$", r".d.\1", path[len(root) :]) for path in inside)
+    return emitted.issuperset(declarations)
