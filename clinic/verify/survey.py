@@ -111,8 +111,8 @@ def reportable(settings: Settings, findings: Iterable[Finding], sure: Collection
 def _cause(finding: Finding) -> object:
     if finding.kind is Kind.SYNTAX:
         return finding.path, finding.kind
-    if finding.kind is Kind.LINT:
-        return finding.path, finding.rule, finding.line
+    if finding.kind is Kind.LINT:  # ESLint's `no-debugger` is Biome's `suspicious/noDebugger`.
+        return finding.path, finding.rule.rpartition("/")[2].replace("-", "").lower(), finding.line
     return (
         finding.path,
         finding.kind,

@@ -75,6 +75,12 @@ def test_one_cause_is_one_finding(repo):
     assert sorted(found) == [("eslint", "prefer-const"), ("tsc", "TS2304")]
 
 
+def test_linters_that_spell_a_rule_differently_give_one_finding(repo):
+    use(repo, "oxlint", "biome").write({"package.json": {"scripts": {"lint": "oxlint --deny-warnings"}}})
+    rules = {"recommended": False, "suspicious": {"noDebugger": "error"}}
+    assert len(repo.write({"biome.json": {"linter": {"rules": rules}}, "a.js": "debugger;\n"}).found()) == 1
+
+
 def test_a_linter_that_is_not_installed(repo):
     repo.commit({**LINTERS["eslint"][1], "package.json": {"devDependencies": {"eslint": "10"}}})
     done = repo.write({"a.js": NEW}).clinic("scan", "--since", "HEAD")
