@@ -18,6 +18,7 @@ class Scope:
     bases: tuple[Snapshot, ...] = ()  # With any, only findings that are new against them all count.
     paths: tuple[str, ...] = ()  # Files and folders; with any, only findings in them count.
     on_disk: bool = True  # False where the snapshot is the index or a commit, so that a written fix must be staged.
+    beside_work: bool = False  # The work tree may hold what its author forgot to stage or commit.
     may_be_empty: bool = False  # A runner chose the paths, so having nothing to check is no fault.
     shard: tuple[int, int] | None = None  # Only the projects of shard I of N, from 1.
 
@@ -54,7 +55,7 @@ def staged(workspace: Workspace, paths: Sequence[str] = ()) -> Scope:
     git, merge = workspace.git, workspace.git.own_dir / "MERGE_HEAD"
     parents = [git.commit("HEAD"), *(merge.read_text().split() if merge.exists() else ())]
     bases = tuple(map(workspace.commit, parents))
-    return Scope("the staged change", workspace.index(), bases, tuple(paths), on_disk=False)
+    return Scope("the staged change", workspace.index(), bases, tuple(paths), on_disk=False, beside_work=True)
 
 
 def since(workspace: Workspace, ref: str, paths: Sequence[str] = ()) -> Scope:
@@ -76,7 +77,7 @@ def under_runner(workspace: Workspace, names: Sequence[str]) -> Scope:
     folder = workspace.project.relative(".")  # prek runs a nested project's hooks in its folder.
     paths = {f"{folder}/{name}" if folder else name for name in names}
     if (ref := os.environ.get("PRE_COMMIT_FROM_REF")) and (head := os.environ.get("PRE_COMMIT_TO_REF")):
-        change = between(workspace, ref, head)
+        change = replace(between(workspace, ref, head), beside_work=True)
     else:
         parents = list(filter(None, map(git.commit, ("HEAD", "MERGE_HEAD"))))
         compared = (git.entries("diff-index", "--cached", "--name-only", parent, "--") for parent in parents)

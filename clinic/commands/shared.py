@@ -10,6 +10,7 @@ from clinic.ledger.receipt import record_run
 from clinic.report.formats import FORMATS, render
 from clinic.report.progress import progress
 from clinic.report.report import make_report
+from clinic.report.words import counted
 from clinic.session import open_session, require_keys
 from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
@@ -87,6 +88,8 @@ def gate(options: argparse.Namespace, *, write: bool, model: bool, diff: bool = 
         sys.stdout.buffer.write(patch(outcome.before, outcome.after))
         if outcome.faults or report.receipt.calls:
             sys.stderr.write(render("text", report))
+        elif left := sum(bool(item.left) for item in outcome.items):
+            print(f"The patch leaves {counted(left, 'finding')}; `clinic scan` has the details.", file=sys.stderr)
     else:
         sys.stdout.write(render(options.format, report))
     return outcome.exit_code

@@ -17,6 +17,9 @@ from clinic.verify.repair import Repair
 from clinic.workspace.snapshot import Snapshot
 
 MOST_PASSES = 10
+FORGOTTEN = Doubt(
+    "Your work tree does not have this fault. `git status` shows what is not part of this change yet.", manual=True
+)
 
 
 class LocalLane:
@@ -42,6 +45,8 @@ class LocalLane:
             for finding in filter(pending.__contains__, findings):
                 failed = self._failed[repair.id(finding)]
                 name, answer = self._ask(context, finding, failed)
+                if repair.id(finding) in repair.not_on_disk and not (isinstance(answer, Doubt) and answer.manual):
+                    answer = FORGOTTEN
                 if isinstance(answer, Fix):
                     proposals[answer] = [repair.id(one) for one in answer.findings if one in pending], name
                     pending.difference_update(answer.findings)
@@ -50,10 +55,14 @@ class LocalLane:
                     repair.set_doubt(finding, answer or rejection)
             if not proposals:
                 return
+            obscured = _obscured(repair)
             for rejected in repair.attempt(list(proposals)):
                 ids, name = proposals[rejected.fix]
                 for id in ids:
                     self._failed[id][name] = rejected.reason
+            cleared = obscured - _obscured(repair)
+            for finding in (finding for finding in repair.open if finding.path in cleared):
+                self._failed.pop(repair.id(finding), None)
             # A fix can settle a doubt in its own file, or one about the module that it made importable.
             asked = {
                 path for fix in proposals for path in (*(e.path for e in fix.edits), *(f.path for f in fix.findings))
@@ -102,6 +111,11 @@ class LocalLane:
                 return name, answer
             doubt = doubt or answer
         return "", doubt
+
+
+def _obscured(repair: Repair) -> set[str]:
+    """Files where no import can be shown to be unused, so that a fix which leaves one behind cannot stand yet."""
+    return {finding.path for finding in repair.open if finding.kind in (Kind.NAME, Kind.SYNTAX)}
 
 
 def _needs_absent_files(context: Context, finding: Finding) -> bool:

@@ -47,7 +47,8 @@ def deliver(repair: Repair) -> Delivery:
         delivery.written = sorted(changes)
         delivery.unstaged = bool(contents) and not repair.scope.on_disk
     if delivery.unstaged:
-        delivery.notes.append(_staging_advice(sorted(contents)))
+        partly = any(data != repair.snapshot.read(path) for path, data in contents.items())
+        delivery.notes.append(_staging_advice(sorted(contents), partly=partly))
     if changes:
         workspace.refresh()
     return delivery
@@ -120,8 +121,10 @@ def _take_back(repair: Repair, paths: Collection[str], failure: str, delivery: D
     delivery.notes.append(f"Every fix was taken back{but}, as {reason}: {failure}")
 
 
-def _staging_advice(paths: list[str]) -> str:
-    command = shlex.join(["git", "add", *(f"./{path}" if path.startswith("-") else path for path in paths)])
+def _staging_advice(paths: list[str], *, partly: bool) -> str:
+    """A plain `git add` of a partly staged file would stage the user's unfinished work too."""
+    add = ["git", "add", "-p"] if partly else ["git", "add"]
+    command = shlex.join([*add, *(f"./{path}" if path.startswith("-") else path for path in paths)])
     advice = f"The fixes are in your work tree but not staged. Review them, then run `{command}`."
     if "PRE_COMMIT" in os.environ:
         advice += " The hook runner drops a fix that lies next to an unstaged edit; then run `clinic fix --staged`."

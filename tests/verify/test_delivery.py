@@ -69,6 +69,26 @@ def test_a_staged_fix_joins_unstaged_work_only_where_that_is_safe(repo):
     assert repo.clinic("fix", "--staged").returncode == 1
 
 
+def test_code_that_rests_on_unstaged_work_is_not_rewritten(repo):
+    shapes = "class Shape:\n    colour = 1\n"
+    twin = "export const fmt = 1;\n"
+    repo.typescript(7).commit({"shapes.py": shapes, "other.py": "def draw(): ...\n", "src/util/fmt.ts": twin})
+    right = {
+        "use.py": "from shapes import Shape, draw\n\nprint(draw(), Shape().color)\n",
+        "src/use.ts": 'import { fmt } from "./fmt";\nexport const text = fmt;\n',
+    }
+    repo.write(right | {"bad.py": BAD}).git("add", "-A")
+    repo.write(
+        {"shapes.py": f"{shapes}    color = 2\ndef draw(): ...\n", "src/fmt.ts": twin, "bad.py": BAD + "x = 1\n"}
+    )
+    report = repo.json("fix", "--staged")
+    assert {name: repo.read(name) for name in right} == right
+    left = [finding for finding in report["findings"] if finding["file"] in right]
+    assert [(finding["lane"], "git status" in finding["note"]) for finding in left] == [("manual", True)] * 3
+    assert repo.read("bad.py") == GOOD + "x = 1\n"
+    assert "`git add -p bad.py`" in report["notes"][0]
+
+
 def fix_in_process(repo, meanwhile):
     with open_session(open_project([repo.root]), writing=True) as checker:
         lane = LocalLane(checker)
