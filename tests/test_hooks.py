@@ -94,6 +94,15 @@ def test_a_partly_staged_file_keeps_its_unstaged_edit(hooked):
     assert hooked.git("show", ":a.py") == (BROKEN + FILLER).strip()
 
 
+def test_code_that_rests_on_stashed_edits_is_not_rewritten(hooked):
+    shapes, use = "class Shape:\n    colour = 1\n", "import json\n\nfrom shapés import Shape\n\nprint(Shape().color)\n"
+    hooked.commit({"shapés.py": shapes}).write({"use.py": use + FILLER}).git("add", "-A")
+    work = {"shapés.py": shapes + "    color = 2\n", "use.py": use + FILLER + "print(json)\n"}
+    said = stopped(hooked.write(work), "git", "commit", "-m", "Add")
+    assert {name: hooked.read(name) for name in work} == work
+    assert "edits to shapés.py mention `color`" in said
+
+
 def test_a_linked_worktree(hooked, tmp_path):
     hooked.git("worktree", "add", "-q", str(tmp_path / "linked"))
     linked = Repo(tmp_path / "linked", git=False).write({"a.py": BROKEN})

@@ -17,9 +17,6 @@ from clinic.verify.repair import Repair
 from clinic.workspace.snapshot import Snapshot
 
 MOST_PASSES = 10
-FORGOTTEN = Doubt(
-    "Your work tree does not have this fault. `git status` shows what is not part of this change yet.", manual=True
-)
 
 
 class LocalLane:
@@ -45,8 +42,8 @@ class LocalLane:
             for finding in filter(pending.__contains__, findings):
                 failed = self._failed[repair.id(finding)]
                 name, answer = self._ask(context, finding, failed)
-                if repair.id(finding) in repair.not_on_disk and not (isinstance(answer, Doubt) and answer.manual):
-                    answer = FORGOTTEN
+                if not (isinstance(answer, Doubt) and answer.manual):
+                    answer = repair.held.get(repair.id(finding), answer)
                 if isinstance(answer, Fix):
                     proposals[answer] = [repair.id(one) for one in answer.findings if one in pending], name
                     pending.difference_update(answer.findings)

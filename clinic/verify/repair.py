@@ -10,7 +10,7 @@ from clinic.analyzers.checker import Checker
 from clinic.outcome import Item
 from clinic.records import Applied, Doubt, Finding, Fix, Rejected
 from clinic.scope import Scope
-from clinic.verify.compare import compare
+from clinic.verify.forgotten import forgotten
 from clinic.verify.survey import reportable, survey
 from clinic.verify.verifier import Tidy, Trial, Verifier, applied
 
@@ -30,7 +30,8 @@ class Repair:
         self._seen: Counter[object] = Counter()
         self._fixed: list[Item] = []
         self._open = {finding: Item(self._id(finding), finding, finding) for finding in self.survey.findings}
-        self.not_on_disk = {self.id(finding) for finding in self._gone_from_disk()}
+        held = forgotten(checker, self.snapshot, self.open) if scope.beside_work else {}
+        self.held = {self.id(finding): doubt for finding, doubt in held.items()}  # No lane may fix these.
 
     @property
     def open(self) -> list[Finding]:
@@ -79,14 +80,6 @@ class Repair:
                 self._fixed.append(item)
             elif not (item.uncovered and item.left.path in paths):
                 self._open[item.left] = item
-
-    def _gone_from_disk(self) -> list[Finding]:
-        """Findings that work outside the change cures. Their code may be right, and a fix would then break it."""
-        if not (self.scope.beside_work and self._open):
-            return []
-        paths = {finding.path for finding in self._open}
-        there = compare(self.checker, self.snapshot, self.workspace.worktree, within=paths)
-        return [finding for finding in self._open if there.results.covers(finding) and finding not in there.now]
 
     def _advance(self, trial: Trial) -> None:
         done = [applied(self.snapshot, fix, follow_up=not fix.findings) for fix in trial.fixes]

@@ -54,12 +54,18 @@ def is_projects_own(workspace: Workspace, program: Path | None, folder: str) -> 
     return bool(program and environment and program.is_relative_to(environment))
 
 
-def _runners_copy(_: Workspace, tool: str, version: str) -> Path | None:
+def runner_homes() -> tuple[Path, Path]:
+    """Where pre-commit and prek keep their files."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     prek = os.environ.get("PREK_HOME") or Path(os.environ.get("LOCALAPPDATA") or cache, "prek")
     pre_commit = os.environ.get("PRE_COMMIT_HOME") or cache / "pre-commit"
+    return Path(pre_commit), Path(prek)
+
+
+def _runners_copy(_: Workspace, tool: str, version: str) -> Path | None:
+    pre_commit, prek = runner_homes()
     sites = "Lib/site-packages" if BIN == "Scripts" else "lib/*/site-packages"
-    for environment in (*Path(pre_commit).glob("repo*/py_env-*"), *Path(prek).glob("hooks/python-*")):
+    for environment in (*pre_commit.glob("repo*/py_env-*"), *prek.glob("hooks/python-*")):
         if any(environment.glob(f"{sites}/{tool}-{version}.dist-info")):
             return Path(found) if (found := shutil.which(tool, path=environment / BIN)) else None
     return None
