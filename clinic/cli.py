@@ -1,6 +1,7 @@
 """The command line. Each command is a module in `clinic.commands` with `arguments(parser)` and `run(options)`."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -69,7 +70,9 @@ def main(argv: Sequence[str]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        print(f"clinic: {error}", file=sys.stderr)
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cure = "\n  No work was lost. Free some space for .git and your cache folder, then run clinic again."
+        print(f"clinic: {error}{cure if full else ''}", file=sys.stderr)
     except Exception:  # Python's own status for a crash is 1, which here would mean that the check ran.
         import traceback
 

@@ -1,9 +1,7 @@
 """Analyze, fix locally, ask models, write. The command line, the hooks and the Action are thin callers of `run`."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -11,17 +9,15 @@ from typing import TYPE_CHECKING
 from clinic.analyzers.checker import Checker
 from clinic.fixers.lane import LocalLane
 from clinic.fixers.registry import fixers_for
-from clinic.languages import PYTHON, SCRIPTS
+from clinic.languages import language_of
 from clinic.learn.record import record
 from clinic.outcome import Outcome
+from clinic.records import Finding
 from clinic.scope import Scope
 from clinic.verify.repair import Repair
-from clinic.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from clinic.model.lane import ModelLane
-
-LONG_CHECK = 0.15  # Seconds.
 
 
 def run(
@@ -38,8 +34,8 @@ def run(
     started = time.perf_counter()
     local = LocalLane(checker, in_progress=in_progress)
     step(f"Checking {scope.label}")
-    with _importing_meanwhile(scope.snapshot):
-        repair = Repair(checker, scope, local.tidy)
+    checker.on_finding = None if scope.bases else _prepare_for
+    repair = Repair(checker, scope, local.tidy)
     if repair.open:
         step("Fixing and verifying")
         local.run(repair)
@@ -77,21 +73,11 @@ def run(
     return outcome
 
 
-@contextmanager
-def _importing_meanwhile(snapshot: Snapshot) -> Iterator[None]:
-    """A long check only waits for its analyzers, which leaves time to import what its findings will need."""
-
-    def load() -> None:
-        fixers_for("python" if len(snapshot.ending(PYTHON)) > len(snapshot.ending(SCRIPTS)) else "typescript")
-        for module in ("code.spread", "verify.delivery", "model.advice", "report.text"):
-            import_module(f"clinic.{module}")
-
-    timer = threading.Timer(LONG_CHECK, load)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
+def _prepare_for(finding: Finding) -> None:
+    """Import what findings will need, while the slower analyzers are still at work."""
+    fixers_for(language_of(finding.path))
+    for module in ("code.revision", "verify.delivery", "model.advice", "report.text"):
+        import_module(f"clinic.{module}")
 
 
 def _for_free(repair: Repair, local: LocalLane) -> None:

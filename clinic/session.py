@@ -42,7 +42,7 @@ class Keeper:
 
     def rest(self) -> bool:
         """Save between runs, and say whether there is still a project to serve."""
-        if not (self._checker and self._checker.workspace.project.tree_state.exists()):
+        if not (self._checker and self._checker.workspace.root.exists()):
             return False
         if self._checker.unsaved:
             with _lock(self._checker.workspace.project):

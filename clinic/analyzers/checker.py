@@ -51,6 +51,7 @@ class Checker:
         self._memory = {
             one: Memory(folder / f"{one.name}.json", partial(self._affected, one)) for one in self.analyzers
         }
+        self.on_finding: Callable[[Finding], None] | None = None  # Called once, as soon as there is one.
         self._pool = ThreadPoolExecutor(len(self.known))
         self._build = hashlib.sha256(repr(installation()).encode()).digest()
 
@@ -105,6 +106,9 @@ class Checker:
                 else:
                     reviewed = review(snapshot, findings) if review and findings else findings
                     results.by_path.setdefault(path, []).extend(reviewed)
+            if self.on_finding and (first := next((one for one in results.findings if not one.quiet), None)):
+                self.on_finding(first)
+                self.on_finding = None
         return results
 
     def _run(self, snapshot: Snapshot, wanted: Wanted, analyzer: Analyzer) -> tuple[Known, list[Fault]]:

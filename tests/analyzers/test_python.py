@@ -162,3 +162,9 @@ def test_everyday_idioms_are_no_faults_unless_the_project_chose_the_rule(repo):
     assert repo.found() == ["shop/compat.py:1 F401", "shop/view.py:6 missing-attribute"]
     repo.write({"ruff.toml": "lint.select = ['F401']\n"})
     assert "shop/__init__.py:1 F401" in repo.found()
+
+
+def test_local_settings_that_are_imported_only_if_they_exist_are_optional(repo):
+    guard = "import os\n\nif os.path.exists('site/local.py'):\n"
+    repo.write({"site_/__init__.py": "", "site_/a.py": guard + "    from .local import *\n"})
+    assert repo.write({"site_/b.py": guard + "    from site_ import local\n\n    print(local)\n"}).found() == []

@@ -103,8 +103,9 @@ def on_a_full_disk(repo, *arguments):
     return repo.run("sh", "-c", 'ulimit -f 32 && exec "$@"', "sh", sys.executable, "-B", "-m", "clinic", *arguments)
 
 
-def test_without_room_for_the_journal_nothing_is_written(repo):
-    before = repo.commit({"a.py": BAD + "# Padding.\n" * 4000}).state()
+@pytest.mark.parametrize("settings", ["", "disable = ['pyrefly', 'formatter']"], ids=["mirror", "journal"])
+def test_without_room_for_the_mirror_or_the_journal_nothing_is_written(repo, settings):
+    before = repo.commit({"a.py": BAD + "# Padding.\n" * 4000, "clinic.toml": settings}).state()
     done = on_a_full_disk(repo, "fix")
     assert (done.returncode, "No work was lost" in done.stderr, repo.state()) == (2, True, before)
 

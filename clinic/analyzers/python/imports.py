@@ -106,5 +106,5 @@ def is_tried(snapshot: Snapshot, finding: Finding) -> bool:
     for number in range(finding.line - 1, 0, -1):
         line = snapshot.source(finding.path).line(number)
         if line.strip() and not line.lstrip().startswith("#") and len(line) - len(line.lstrip()) < indent:
-            return bool(re.match(r"\s*(try\b|except\b|with .*(suppress|raises)\()", line))
+            return bool(re.match(r"\s*(try\b|except\b|with .*(suppress|raises)\(|if .*(exists|is_?file)\()", line))
     return False

@@ -28,6 +28,8 @@ def is_noise(snapshot: Snapshot, finding: Finding) -> bool:
         config = ruff_config(snapshot, finding.path)
         ruff_decides = (config and "F821" in snapshot.text(config)) or re.search(r"#\s*(ruff|flake8): *noqa", text)
         return bool(ruff_decides) or "`get_ipython`" in finding.message  # IPython makes it a builtin.
+    if finding.kind is Kind.EXPORT and re.search(r"(exists|is_?file)\(.*:\n.*\Z", text[: finding.start][-300:]):
+        return True  # An optional submodule, such as local settings.
     # A star import misses a name only where `__all__` lists one that is made at run time.
     return finding.kind not in SURE or (finding.kind is Kind.EXPORT and "import *" in finding.code)
 

@@ -142,7 +142,7 @@ def test_eslint_8_with_the_older_settings(repo):
         {".eslintrc.json": settings, "a.js": "let a = 1; String(a);\n", "made/b.js": NEW, "c.mjs": "export {};\n"}
     )
     done = repo.clinic("fix")
-    assert done.returncode == 0 and "leave them out: c.mjs, made/b.js" in done.stdout
+    assert done.returncode == 0 and "leaves them out: c.mjs, made/b.js" in done.stdout
     assert repo.read("a.js") == "const a = 1; String(a);\n"
 
 
