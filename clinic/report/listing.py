@@ -83,6 +83,9 @@ class Listing:
             yield self._mark("green", "✓", f"{verb} along with {place.removeprefix(here + ':')}")
             return
         fix = applied.fix
+        if fix.findings and all(target.rule != item.finding.rule for target in fix.findings):
+            yield self._mark("green", "✓", f"{verb} along with a finding below")
+            return
         self.shown[id(applied)] = f"{here}:{_place(item.finding)}"
         yield self._mark("green", "✓", f"{verb} {LANES[fix.lane].format(printable(fix.by))}", fix.reason)
         yield from self._diff(applied, item.finding.path)
