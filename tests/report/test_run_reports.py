@@ -168,7 +168,9 @@ def test_only_a_whole_check_is_called_clean(tmp_path):
 
 def test_a_clean_run_loads_nothing_heavy(repo):
     repo.commit({"a.py": "print(1)\n"})
-    done = repo.run(sys.executable, "-P", "-X", "importtime", "-m", "clinic", "scan")
+    # However slow the machine, the check must not count as long: a long one imports ahead on purpose.
+    scan = "from clinic import cli, pipeline; pipeline.LONG_CHECK = 300; cli.main(['scan'])"
+    done = repo.run(sys.executable, "-P", "-X", "importtime", "-c", scan)
     assert done.stdout.startswith("✓ No findings")
     for module in ("genai_prices", "msgspec", "jinja2", "clinic.ledger.store", "clinic.redaction"):
         assert module not in done.stderr
