@@ -10,7 +10,7 @@ from clinic.analyzers.external.job import Job
 from clinic.analyzers.server import Json, Refused, Server
 
 CAPABILITIES = {
-    "workspace": {"configuration": True, "workspaceFolders": True},
+    "workspace": {"configuration": True},  # With `workspaceFolders`, 1.1.400 would never ask for its settings.
     "textDocument": {"diagnostic": {"dynamicRegistration": True}},
 }
 ANALYSIS = {"autoSearchPaths": True}
