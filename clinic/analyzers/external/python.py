@@ -23,8 +23,9 @@ from clinic.workspace.environment import Interpreter, interpreter
 from clinic.workspace.snapshot import Snapshot
 
 QUOTED = re.compile(r"""["`]([\w.]+)["`]""")
+OPERAND = r'Unsupported operand.*|Operator "[^"]*" not supported for types (".*" and )?'
 # The first type that a message names is the value's, so this is not a plain value where a coroutine was wanted.
-COROUTINE = r"""^(Unsupported operand.*|.*?\b([Tt]ype|class|has type) |)["`](types\.|typing\.)?Coroutine(Type)?\["""
+COROUTINE = rf"""^({OPERAND}|.*?\b([Tt]ype|class|has type) |)["`](types\.|typing\.)?Coroutine(Type)?\["""
 
 
 class TypeChecker(Tool):

@@ -10,6 +10,7 @@ from clinic.analyzers.external.oxlint import Oxlint
 from clinic.analyzers.external.pyright import Pyright
 from clinic.analyzers.external.ty import Ty
 from clinic.errors import ClinicError
+from clinic.records import Kind
 from clinic.workspace.project import open_project
 from clinic.workspace.workspace import Workspace
 
@@ -98,3 +99,10 @@ def test_damaged_settings_raise_nothing_unexpected(workspace, rounds=600):
                 assert set(paths) <= snapshot.files.keys() and checker.warnings_fail(snapshot, config) in (True, False)
         except ClinicError as error:
             assert path in error.message
+
+
+@pytest.mark.parametrize(
+    ("types", "kind"), [('"int" and "CoroutineType[Any]"', Kind.AWAIT), ('"int" and "str"', Kind.TYPE)]
+)
+def test_a_coroutine_as_an_operand_is_a_missing_await(workspace, types, kind):
+    assert Pyright(workspace).kind("reportOperatorIssue", f'Operator "+" not supported for types {types}') is kind
