@@ -161,7 +161,7 @@ def fix(bench):
     def break_forty():
         bench.forget()
         sh(bench.root, "git", "reset", "-q", "--hard")
-        for file in files[:: len(files) // 40][:40]:
+        for file in (files[:: max(len(files) // 40, 1)] * 40)[:40]:
             with (bench.root / file).open("a") as stream:
                 stream.write(fault)
 

@@ -25,6 +25,7 @@ class Subject:
 
 
 SUBJECTS = {
+    "immer": Subject("immer@10.1.3", "src/plugins/mapset.ts", "src/utils/common.ts", "7.1.2"),
     "rxjs": Subject(
         "rxjs@7.8.2", "src/internal/operators/pairwise.ts", "src/internal/Observable.ts", "5.9.3", ("tslib",)
     ),
@@ -32,6 +33,7 @@ SUBJECTS = {
     "effect": Subject(
         "effect@3.22.6", "src/Trie.ts", "src/Function.ts", "7.1.2", ("fast-check@3", "@standard-schema/spec")
     ),
+    "click": Subject("click==8.3.0", "click/testing.py", "click/utils.py"),
     "aiohttp": Subject("aiohttp==3.14.5", "aiohttp/test_utils.py", "aiohttp/helpers.py"),
     "django": Subject("django==5.2.20", "django/contrib/humanize/apps.py", "django/utils/functional.py"),
 }

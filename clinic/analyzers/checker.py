@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from clinic.analyzers.limits import refusal
+from clinic.analyzers.limits import check_around_overflows, refusal
 from clinic.analyzers.memory import Known, Memory
 from clinic.analyzers.navigation import Guide
 from clinic.analyzers.protocol import Analyzer, Checked, Inferring, Navigable, Navigator, Reviewing
@@ -140,7 +140,7 @@ class Checker:
         files, unmerged = snapshot.read_all(paths).items(), self.workspace.listing.conflicted
         refused = {path: fault for path, data in files if (fault := refusal(path, data, path in unmerged))}
         paths = [path for path in paths if path not in refused]
-        checked = analyzer.check(snapshot, paths) if paths else Checked()
+        checked = check_around_overflows(analyzer, snapshot, paths) if paths else Checked()
         checked.faults += refused.values()
         return checked
 

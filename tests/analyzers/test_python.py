@@ -168,3 +168,16 @@ def test_local_settings_that_are_imported_only_if_they_exist_are_optional(repo):
     guard = "import os\n\nif os.path.exists('site/local.py'):\n"
     repo.write({"site_/__init__.py": "", "site_/a.py": guard + "    from .local import *\n"})
     assert repo.write({"site_/b.py": guard + "    from site_ import local\n\n    print(local)\n"}).found() == []
+
+
+def test_a_file_that_overflows_a_tools_stack_is_named_and_the_others_are_checked(repo):
+    repo.write({"long.py": "x = " + " + ".join(["1"] * 100_000) + "\n", "a.py": "print(nope)\n", "b.py": ""})
+    done = repo.clinic("scan")
+    assert done.returncode == 2
+    assert "long.py, or a file that it imports, nests too deeply" in done.stdout
+    assert "F821" in done.stdout
+
+
+def test_a_script_that_declares_its_own_dependencies_may_import_them(repo):
+    script = '# /// script\n# dependencies = ["asyncpg"]\n# ///\nimport asyncpg\n\nprint(asyncpg)\n'
+    assert repo.write({"load.py": script}).found() == []

@@ -59,6 +59,8 @@ def judge_missing(
     if top in snapshot.from_paths(top_names):
         own_path = module == top and "sys.path" in snapshot.text(finding.path)
         return "optional" if own_path or (guarded and is_tried(snapshot, finding)) else "finding"
+    if "# /// script" in snapshot.text(finding.path):  # It runs in an environment of its own.
+        return "optional"
     return "optional" if guarded and (is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
 
 
