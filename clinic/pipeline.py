@@ -34,7 +34,7 @@ def run(
     started = time.perf_counter()
     local = LocalLane(checker, in_progress=in_progress)
     step(f"Checking {scope.label}")
-    checker.on_finding = None if scope.bases else _prepare_for
+    checker.meanwhile = None if scope.bases else _prepare_for
     repair = Repair(checker, scope, local.tidy)
     if repair.open:
         step("Fixing and verifying")

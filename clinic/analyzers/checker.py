@@ -51,7 +51,8 @@ class Checker:
         self._memory = {
             one: Memory(folder / f"{one.name}.json", partial(self._affected, one)) for one in self.analyzers
         }
-        self.on_finding: Callable[[Finding], None] | None = None  # Called once, as soon as there is one.
+        # Called once, with a finding that comes while other analyzers are still at work.
+        self.meanwhile: Callable[[Finding], None] | None = None
         self._pool = ThreadPoolExecutor(len(self.known))
         self._build = hashlib.sha256(repr(installation()).encode()).digest()
 
@@ -95,8 +96,9 @@ class Checker:
 
     def _gather(self, snapshot: Snapshot, wanted: Wanted) -> Results:
         results = Results()
-        answers = self._pool.map(partial(self._run, snapshot, wanted), self.analyzers)
-        for analyzer, (found, faults) in zip(self.analyzers, answers, strict=True):
+        runs = [self._pool.submit(self._run, snapshot, wanted, analyzer) for analyzer in self.analyzers]
+        for analyzer, run in zip(self.analyzers, runs, strict=True):
+            found, faults = run.result()
             results.faults += [fault for fault in faults if fault not in results.faults]
             results.covered[analyzer.name] = {path for path, findings in found.items() if findings is not None}
             review = analyzer.review if found and isinstance(analyzer, Reviewing) else None
@@ -106,9 +108,10 @@ class Checker:
                 else:
                     reviewed = review(snapshot, findings) if review and findings else findings
                     results.by_path.setdefault(path, []).extend(reviewed)
-            if self.on_finding and (first := next((one for one in results.findings if not one.quiet), None)):
-                self.on_finding(first)
-                self.on_finding = None
+            waiting = self.meanwhile and not all(other.done() for other in runs)
+            if self.meanwhile and waiting and (first := next((f for f in results.findings if not f.quiet), None)):
+                self.meanwhile(first)
+                self.meanwhile = None
         return results
 
     def _run(self, snapshot: Snapshot, wanted: Wanted, analyzer: Analyzer) -> tuple[Known, list[Fault]]:

@@ -96,7 +96,7 @@ def _start(address: str, env: dict[str, str]) -> None:
         listener.listen(16)
         streams = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in (1, 2)]
         actions = [(os.POSIX_SPAWN_DUP2, listener.fileno(), 0), *streams]
-        command = [sys.executable, "-P", "-m", "clinic.worker.server", address]
+        command = [sys.executable, "-P", "-m", "clinic.worker", address]
         pid = os.posix_spawn(sys.executable, command, env, file_actions=actions)
         with open(f"{address}.pid", "w") as record:
             record.write(str(pid))

@@ -125,13 +125,3 @@ def serve(address: Path, listener: socket.socket) -> None:
     finally:
         retire()
         keeper.drop()
-
-
-if __name__ == "__main__":
-    os.setsid()  # Not through posix_spawn: conda's Python, for one, is built without that option.
-    inherited = socket.socket(fileno=os.dup(0))
-    os.dup2(1, 0)
-    os.closerange(3, inherited.fileno())
-    os.closerange(inherited.fileno() + 1, 1024)  # A caller may be waiting for a pipe that it passed down to close.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    serve(Path(sys.argv[1]), inherited)

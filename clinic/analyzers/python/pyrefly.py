@@ -149,13 +149,14 @@ class Pyrefly:
         workspace = self._workspace
         # The command line reads only UTF-8, and takes its arguments for patterns.
         served = {path for path in paths if not snapshot.source(path).is_utf8 or re.search(r"[*?\[\n]", path)}
-        few = len(paths) < FEW and bool(self._servers or workspace.lasting)
+        part = len(paths) * 2 < len(self.select(snapshot))
+        few = len(paths) < FEW and bool(self._servers or (workspace.lasting and part))
         warm = few or (workspace.lasting and self._has_run and not snapshot.edited)
         self._has_run = True
         if warm and len(paths) <= MOST_BY_SERVER and self._program(unit) == process.bundled("pyrefly"):
             served = set(paths)
-        for part in process.batches([path for path in paths if path not in served]):
-            yield from self._by_command(snapshot, unit, part)
+        for batch in process.batches([path for path in paths if path not in served]):
+            yield from self._by_command(snapshot, unit, batch)
         if served:
             yield from self._by_server(snapshot, unit, sorted(served))
 
