@@ -46,12 +46,10 @@ def _mention(name: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def _whole_use(name: str) -> re.Pattern[str]:
+    if name == "default":
+        return _mention(name)
     word = re.escape(name)
-    return (
-        _mention(name)
-        if name == "default"
-        else re.compile(rf"{word}(?<![\w$/]{word})(?![\w$]|\s*\.\s*[\w$]|\s+from\b)")
-    )
+    return re.compile(rf"{word}(?<![\w$/]{word})(?![\w$]|\s*\.\s*[\w$]|\s+from\b)")
 
 
 def edited(old: Sequence[Statement], new: Sequence[Statement]) -> list[Statement] | None:
@@ -69,7 +67,10 @@ def edited(old: Sequence[Statement], new: Sequence[Statement]) -> list[Statement
 
 
 def passed_on(file: Sequence[Statement], arriving: Change, edits: Collection[Statement] = ()) -> Change | None:
-    """What changes for the file's importers. None where that cannot be told."""
+    """What changes for the file's importers. None where that cannot be told.
+
+    A statement that is edited, or uses a changed name, changes its own names. That repeats until nothing is new.
+    """
     change = news = arriving
     due, done = set(edits).intersection(file), set[Statement]()
     while due or news:
@@ -79,7 +80,7 @@ def passed_on(file: Sequence[Statement], arriving: Change, edits: Collection[Sta
                 if one.role == "unknown":
                     return None
                 if one.role == "alias" and one not in due and not Change(news.names).touches(one.uses):
-                    found |= Change(modules=one.names)
+                    found |= Change(modules=one.names)  # Another name for the same module.
                 else:
                     found |= Change(_altered(file, one))
                     done.add(one)

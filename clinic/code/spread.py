@@ -34,9 +34,9 @@ class Spread:
         self._wholes = wholes  # Whether the change can matter to code that uses a module as one value.
         self.reached: set[str] = set()
         self._settled: set[str] = set()  # Reached, and so are all their importers.
-        self._arrived: dict[str, Change] = defaultdict(Change)
-        self._sent: dict[str, Change] = {}
-        self._due: dict[str, Change] = {}
+        self._arrived: dict[str, Change] = defaultdict(Change)  # All that each file has received,
+        self._sent: dict[str, Change] = {}  # all that it has passed on,
+        self._due: dict[str, Change] = {}  # and the part of that which is yet to be delivered.
         self._names: set[str] = set()
         self._parsed: set[str] = set()
         self._reexports: dict[str, set[str]] = defaultdict(set)  # Names for a changed module or its default.
@@ -84,16 +84,19 @@ class Spread:
         holds = defaultdict(list)
         for path, change in changes.items():
             for importer, hold in self._graph.holders(path):
-                if hold.kind == "module" and not self._wholes:
-                    continue
-                own = frozenset({hold.name})
-                if hold.kind == "module" or (hold.kind == "default" and "default" in change.modules):
-                    arriving[importer] |= Change(modules=own)
-                if hold.kind == "default" and "default" in change.names:
-                    arriving[importer] |= Change(own)
-                if hold.kind != "default" or "default" in change.names | change.modules:
+                if (meaning := self._through(hold, change)) is not None:
+                    arriving[importer] |= meaning
                     holds[importer].append(hold)
         return arriving, holds
+
+    def _through(self, hold: Hold, change: Change) -> Change | None:
+        """The change in the importer's own name for what it holds. None where that is as it was."""
+        own, nothing = frozenset({hold.name}), frozenset[str]()
+        if hold.kind == "module":
+            return Change(modules=own) if self._wholes else None
+        if hold.kind == "default":
+            return Change(*(own if "default" in part else nothing for part in (change.names, change.modules))) or None
+        return Change()
 
     def _passed_on(self, path: str) -> Change | None:
         if len(self._parsed) > self._budget or len(self._names) > MOST_NAMES:

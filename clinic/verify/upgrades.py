@@ -47,18 +47,18 @@ class Upgrades:
         wanting = import_graph(workspace, self._snapshot, "python").wanting
         names = {re.sub(r"[-.]", "_", package.lower()).removeprefix("types_") for package in packages}
         tops = {top for top in {key.partition(".")[0] for key in wanting} if any(provides(name, top) for name in names)}
-        for path in {path for key in wanting if key.partition(".")[0] in tops for path in wanting[key]}:
-            for module, hold in python_imports(self._snapshot.source(path)) if path in self._snapshot.files else ():
+        importers = {path for key in wanting if key.partition(".")[0] in tops for path in wanting[key]}
+        for path in importers & self._snapshot.files.keys():
+            for module, hold in python_imports(self._snapshot.source(path)):
                 if hold and module.partition(".")[0] in tops:
                     self.users[path].add(hold.name)
 
     def _add_scripts(self, workspace: Workspace, packages: set[str]) -> None:
         wanting = import_graph(workspace, self._snapshot, "typescript").wanting
         names = {package.removeprefix("@types/") for package in packages}
-        for path in {path for key in wanting if package_name(key) in names for path in wanting[key]}:
-            for _, default, rest, specifier in (
-                CLAUSE.findall(self._snapshot.text(path)) if path in self._snapshot.files else ()
-            ):
+        importers = {path for key in wanting if package_name(key) in names for path in wanting[key]}
+        for path in importers & self._snapshot.files.keys():
+            for _, default, rest, specifier in CLAUSE.findall(self._snapshot.text(path)):
                 if package_name(specifier) in names:
                     self.users[path] |= set(re.findall(r"[\w$]+", f"{default} {rest}")) - {"as", "type"}
 
