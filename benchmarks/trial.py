@@ -6,6 +6,7 @@ CLONE is a scratch clone. Its uncommitted changes are discarded. CPU time is rea
 """
 
 import argparse
+import ctypes
 import json
 import os
 import random
@@ -24,6 +25,7 @@ from speed_projects import BIN, sh
 MANIFEST = re.compile(
     r"[\t/](package(-lock)?\.json|pnpm-\w+\.yaml|\w+\.lock|pyproject\.toml|requirements.*\.txt|\.pre-commit-config\.yaml)$"
 )
+PR_SET_CHILD_SUBREAPER = 36
 DEFINITION = re.compile(r"^ *(def|class|export (function|const|class|interface|type)) [a-zA-Z]\w*", re.MULTILINE)
 
 
@@ -31,15 +33,15 @@ def manifests(clone):
     return list(filter(MANIFEST.search, sh(clone, "git", "ls-tree", "-r", "HEAD").splitlines()))
 
 
-def cpu_seconds(home):
-    """So far, of this process's finished children, and of the worker with all that it has started."""
+def cpu_seconds():
+    """So far, of all that this process has started, the worker and its servers included."""
     ticks, children = {}, {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields = stat.read_text().rpartition(")")[2].split()
             ticks[stat.parent.name] = sum(map(int, fields[11:15]))
             children.setdefault(fields[1], []).append(stat.parent.name)
-    family = [record.read_text() for record in Path(home).glob("clinic-*/*.pid")]
+    family = children.get(str(os.getpid()), [])
     for pid in family:
         family += children.get(pid, ())
     own = os.times()
@@ -67,9 +69,9 @@ def said(report):
 
 def replay(clone, home, tally):
     """Returns the wall and CPU seconds."""
-    cpu, wall = cpu_seconds(home), time.perf_counter()
+    cpu, wall = cpu_seconds(), time.perf_counter()
     report = clinic(clone, home, "fix", "--since", "HEAD~")
-    wall, cpu = time.perf_counter() - wall, cpu_seconds(home) - cpu
+    wall, cpu = time.perf_counter() - wall, cpu_seconds() - cpu
     tally["crashes"] += report["crashed"]
     tally["findings"] += len(report["findings"])
     tally["fixes"] += sum(finding["status"] == "fixed" for finding in report["findings"])
@@ -126,6 +128,7 @@ def main():
     )
     options, tally, times, installed = parser.parse_args(), Counter(), [], None
     clone = options.clone
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Orphans stay in the family, with their CPU time.
     commits = sh(clone, "git", "rev-list", "--first-parent", "--reverse", f"-{options.commits}", "HEAD").split()
     with tempfile.TemporaryDirectory() as home:
         for number, commit in enumerate(commits, 1):
