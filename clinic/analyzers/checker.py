@@ -68,8 +68,8 @@ class Checker:
 
         def reached(analyzer: Analyzer) -> Set[str] | None:
             with suppress(ClinicError):  # A base that cannot be analysed tells nothing about the change.
-                if self._fingerprint(analyzer, before) == self._fingerprint(analyzer, after):
-                    paths = self._affected(analyzer, before.files, after)
+                if (fingerprint := self._fingerprint(analyzer, before)) == self._fingerprint(analyzer, after):
+                    paths = self._memory[analyzer].reach(fingerprint, before.files, after)
                     return paths if within is None else paths & within
             return within
 

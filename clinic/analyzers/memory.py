@@ -30,6 +30,7 @@ class Memory:
         self._file, self._affected = file, affected
         self._states: list[State] = []
         self._external: dict[str, str] = {}
+        self._last_reach: tuple[object, Set[str]] = None, set()
         self._loaded = False
         self.unsaved = False
 
@@ -42,11 +43,18 @@ class Memory:
                 self._states = [_state(*row) for row in rows]
         outdated = any(str(stamp(path)) != then for path, then in self._external.items())
         if outdated:
-            self._states, self._external = [], {}
+            self._states, self._external, self._last_reach = [], {}, (None, set())
         return outdated
 
     def depend_on(self, files: set[str]) -> None:
         self._external |= {path: str(stamp(path)) for path in files - self._external.keys()}
+
+    def reach(self, fingerprint: str, old: Mapping[str, str], snapshot: Snapshot) -> Set[str]:
+        """The last answer is kept, as a change is often checked twice."""
+        question = fingerprint, old, snapshot.files
+        if self._last_reach[0] != question:
+            self._last_reach = question, self._affected(old, snapshot)
+        return self._last_reach[1]
 
     def recall(self, fingerprint: str, snapshot: Snapshot, wanted: set[str]) -> Known:
         """What is known of the snapshot. The caller adds what it learns."""
