@@ -57,11 +57,10 @@ def statements(path: str, text: str) -> list[Statement]:
         return [Statement("unknown", text)]
     root = syntax.parse(path, text)
     if path.endswith(PYTHON):
-        return [Statement("unknown", text)] if _is_damaged(root) else _with_loose(list(_python_block(root)))
+        return [Statement("unknown", text)] if _is_damaged(path, text) else _with_loose(list(_python_block(root)))
     found: list[Statement] = []
-    for piece in _pieces(text) if _is_damaged(root) else [text]:
-        root = syntax.parse(path, piece)
-        found += [Statement("unknown", piece)] if _is_damaged(root) else _script(root)
+    for piece in _pieces(text) if _is_damaged(path, text) else [text]:
+        found += [Statement("unknown", piece)] if _is_damaged(path, piece) else _script(syntax.parse(path, piece))
     # A script's names are global, and what a declaration file exports depends on all its statements together.
     if ".d." in path or not MODULE.search(text):
         return [Statement("unknown", one.text, node=one.node, target=one.target) for one in found]
@@ -79,8 +78,10 @@ def is_loose(statement: Statement) -> bool:
     return bool((LOOSE_PYTHON if statement.python else LOOSE_SCRIPT).match(statement.text))
 
 
-def _is_damaged(root: SgNode) -> bool:
+@lru_cache(maxsize=1024)
+def _is_damaged(path: str, text: str) -> bool:
     """tree-sitter stumbles over some valid syntax. It keeps the structure around keywords such as `in` and `out`."""
+    root = syntax.parse(path, text)
     return root.kind() == "ERROR" or bool(root.find(kind="ERROR", regex=r"[^\w\s]"))
 
 
