@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -93,7 +94,9 @@ def test_a_run_that_is_stopped_leaves_the_tree_alone_and_loses_no_paid_call(repo
         lambda seen: edits(fix_for("src/a.ts")) if "src/a.ts" in seen.files else Reply(delay=60)
     ) as server:
         command = [sys.executable, "-m", "clinic", "fix", "--model"]
-        with subprocess.Popen(command, cwd=repo.root, env=os.environ | server.env, stderr=subprocess.PIPE) as child:
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+        env = os.environ | server.env
+        with subprocess.Popen(command, cwd=repo.root, env=env, stderr=subprocess.PIPE, preexec_fn=heed) as child:
             while len(server.requests) < 2 and child.poll() is None:
                 time.sleep(0.05)
             child.send_signal(how)

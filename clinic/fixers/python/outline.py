@@ -13,24 +13,24 @@ Shape = Literal["module", "class", "function", "variable", "unknown"]
 STRING = "|".join(
     rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*{q * 3}|{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}?" for q in "\"'"
 )
-GAP = r"(?:[ \t]|\\\n)"
+GAP = r"(?>(?:[ \t]|\\\n)+)"
 TOKEN = re.compile(
     rf"""{STRING}|\#[^\n]*|\n(?P<indent>[ \t]*+)(?:
-        (?P<statement>(?:from{GAP}*+(?P<module>[\w.]+){GAP}*+)?import\b{GAP}*+
-            (?P<names>\((?:\#[^\n]*|[^()\#])*+\)|(?:{GAP}*+[^\s;\#\\])+))
-        |(?:async{GAP}++)?(?P<keyword>def|class){GAP}++(?P<defined>\w+)
+        (?P<statement>(?:from{GAP}?(?P<module>[\w.]+){GAP}?)?import\b{GAP}?
+            (?P<names>\((?>(?:\#[^\n]*|[^()\#]+)*)\)|(?:{GAP}?[^\s;\#\\]++)+))
+        |(?:async{GAP})?(?P<keyword>def|class){GAP}(?P<defined>\w+)
         |(?P<block>if|elif|else|try|except|finally|with|for|while)\b
         |(?:type[ ])?(?P<assigned>\w+(?:,[ ]*\w+)*)(?:[ ]+=[^=]|:[ ]|(?<=\w)(?P<tight>=))
         |(?<=\n)[\w@])""",
     re.VERBOSE | re.DOTALL,
 )
-BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*+""", re.DOTALL)
-ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
+BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*""", re.DOTALL)
+ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}as{GAP}(\w+))?")
 VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
 TYPE_CHECKING = re.compile(r"if [\w.]*TYPE_CHECKING\b")
 LOCAL = re.compile(r"(?:def|async|class)\b|if __name__")
 NEVER = 1000  # In place of a version, for a name that only type checkers see.
-LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*+)", re.MULTILINE)
+LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
