@@ -54,7 +54,7 @@ def findings(analyzer, snapshot):
 def trial(root, language, edits, dice):
     workspace = Workspace(open_project([root]), lasting=True)
     checker, start = Checker(workspace), workspace.worktree
-    analyzer = next(one for one in checker.analyzers if one.name in ("tsc", "pyrefly") and one.follows == language)
+    analyzer = next(one for one in checker.known if one.name in ("tsc", "pyrefly") and one.follows == language)
     paths = [path for path in start.files if language_of(path) == language]
     before, shares, felt, missed = findings(analyzer, start), [], 0, 0
     while len(shares) < edits:

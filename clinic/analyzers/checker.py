@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -11,7 +11,7 @@ from clinic.analyzers.limits import check_around_overflows, refusal
 from clinic.analyzers.memory import Known, Memory
 from clinic.analyzers.navigation import Guide
 from clinic.analyzers.protocol import Analyzer, Checked, Inferring, Navigable, Navigator, Reviewing
-from clinic.analyzers.registry import ANALYZERS
+from clinic.analyzers.registry import FAMILIES, Family
 from clinic.code.reach import affected
 from clinic.errors import ClinicError
 from clinic.languages import language_of
@@ -45,16 +45,21 @@ Wanted = Callable[[Analyzer], Collection[str] | None]  # None asks for every fil
 class Checker:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.known = [build(workspace) for build in ANALYZERS]
-        self.analyzers = [one for one in self.known if one.name not in workspace.project.settings.disable]
-        folder = workspace.project.tree_state / "findings"
-        self._memory = {
-            one: Memory(folder / f"{one.name}.json", partial(self._affected, one)) for one in self.analyzers
-        }
+        self._families: dict[Family, list[Analyzer]] = {}
+        self._memory: dict[Analyzer, Memory] = {}  # Of those built so far, but for the disabled.
         # Called once, with a finding that comes while other analyzers are still at work.
         self.meanwhile: Callable[[Finding], None] | None = None
-        self._pool = ThreadPoolExecutor(len(self.known))
+        self._pool = ThreadPoolExecutor(16)
         self._build = hashlib.sha256(repr(installation()).encode()).digest()
+
+    @property
+    def known(self) -> list[Analyzer]:
+        """Every one, even if disabled."""
+        return [one for family in FAMILIES for one in self._members(family)]
+
+    def analyzers(self, snapshot: Snapshot) -> list[Analyzer]:
+        """Those that may have something to check."""
+        return self._enabled(family for family, endings in FAMILIES.items() if snapshot.ending(endings))
 
     def check(self, snapshot: Snapshot, paths: Collection[str] | None = None) -> Results:
         return self._gather(snapshot, lambda _: paths)
@@ -77,7 +82,8 @@ class Checker:
 
     def navigator(self, path: str) -> Navigator | None:
         language = language_of(path)
-        able = (one for one in self.analyzers if language and one.follows == language and isinstance(one, Navigable))
+        own = self._enabled(family for family, endings in FAMILIES.items() if path.endswith(endings))
+        able = (one for one in own if language and one.follows == language and isinstance(one, Navigable))
         return next(map(Guide, able), None)
 
     @property
@@ -90,14 +96,25 @@ class Checker:
                 memory.save(self.workspace.worktree.files)
 
     def close(self) -> None:
-        for analyzer in self.analyzers:
+        for analyzer in self._memory:
             analyzer.close()
         self._pool.shutdown(wait=False)
 
+    def _enabled(self, families: Iterable[Family]) -> list[Analyzer]:
+        return [one for family in families for one in self._members(family) if one in self._memory]
+
+    def _members(self, family: Family) -> list[Analyzer]:
+        if family not in self._families:
+            project, self._families[family] = self.workspace.project, family(self.workspace)
+            for one in (one for one in self._families[family] if one.name not in project.settings.disable):
+                file = project.tree_state / "findings" / f"{one.name}.json"
+                self._memory[one] = Memory(file, partial(self._affected, one))
+        return self._families[family]
+
     def _gather(self, snapshot: Snapshot, wanted: Wanted) -> Results:
-        results = Results()
-        runs = [self._pool.submit(self._run, snapshot, wanted, analyzer) for analyzer in self.analyzers]
-        for analyzer, run in zip(self.analyzers, runs, strict=True):
+        results, analyzers = Results(), self.analyzers(snapshot)
+        runs = [self._pool.submit(self._run, snapshot, wanted, analyzer) for analyzer in analyzers]
+        for analyzer, run in zip(analyzers, runs, strict=True):
             found, faults = run.result()
             results.faults += [fault for fault in faults if fault not in results.faults]
             results.covered[analyzer.name] = {path for path, findings in found.items() if findings is not None}

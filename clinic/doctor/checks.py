@@ -60,7 +60,7 @@ def analyzers(project: Project) -> Iterator[Line]:
         gaps = [Line("gap", fault.source, fault.message, fault.cure) for fault in found.faults]
         for analyzer in checker.known:
             try:
-                yield from _described(workspace, analyzer, analyzer in checker.analyzers)
+                yield from _described(workspace, analyzer, analyzer.name not in project.settings.disable)
             except ClinicError as error:
                 gaps.append(Line("gap", analyzer.name, error.message, error.cure))
         yield from dict.fromkeys(gaps)

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from clinic.analyzers.checker import Checker
-from clinic.analyzers.external.authority import twin
 from clinic.fixers.protocol import Context
 from clinic.fixers.registry import fixers_for
 from clinic.languages import language_of
@@ -22,7 +21,8 @@ MOST_PASSES = 10
 class LocalLane:
     def __init__(self, checker: Checker, *, in_progress: bool = False) -> None:
         self._checker, self._in_progress = checker, in_progress
-        if unknown := set(checker.workspace.project.settings.disable) - {one.name for one in checker.known}:
+        disabled = set(checker.workspace.project.settings.disable)
+        if disabled and (unknown := disabled - {one.name for one in checker.known}):
             names = [
                 *(one.name for one in checker.known),
                 *fixers_for("python"),
@@ -91,8 +91,12 @@ class LocalLane:
         if context.snapshot.source(finding.path).is_generated:
             return "", Doubt("This file is generated. Mend what it is made from.", manual=True)
         doubt, disabled = None, context.workspace.project.settings.disable
-        known = twin(finding, context.findings.get(finding.path, ()))
-        for name, fixer in fixers_for(language_of(finding.path)).items():
+        known = finding
+        if (language := language_of(finding.path)) == "python":
+            from clinic.analyzers.external.authority import twin
+
+            known = twin(finding, context.findings.get(finding.path, ()))
+        for name, fixer in fixers_for(language).items():
             if name in disabled or name in failed:
                 continue
             try:

@@ -66,7 +66,7 @@ def survey(checker: Checker, scope: Scope) -> Survey:
             "Counted as new, as they rest on a dependency, submodule or build that this change replaces", unproved
         ),
     ]
-    for analyzer in checker.analyzers:
+    for analyzer in checker.analyzers(snapshot):
         with suppress(ClinicError):  # Its settings are broken, which is among the faults.
             notes += analyzer.remarks(snapshot, files - excluded) if isinstance(analyzer, Remarking) else ()
     return Survey(findings, [fault for fault in faults if fault not in apart], notes, len(results.by_path))

@@ -4,10 +4,13 @@ import ast
 import os
 import shutil
 import sys
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from clinic import process
+from clinic.errors import ClinicError
 from clinic.workspace.files import stamp
 from clinic.workspace.listing import is_environment
 
@@ -60,15 +63,27 @@ class Interpreter:
 
 
 _queried: dict[object, tuple[Interpreter, object]] = {}
+_querying = threading.Lock()
+
+
+def ask_ahead(root: Path) -> None:
+    """Start the interpreter now, so that its answer is ready. Whoever needs that reports a failure."""
+
+    def ask() -> None:
+        with suppress(ClinicError, OSError):
+            interpreter(root)
+
+    threading.Thread(target=ask, daemon=True).start()
 
 
 def interpreter(root: Path, folder: str = "") -> Interpreter:
     """Asked again only once a package has been installed or removed."""
     program = python_program(root, folder)
     key = program, root, stamp(program), stamp(root / ".python-version"), os.environ.get("PYTHONPATH")
-    if key not in _queried or _queried[key][1] != [stamp(site) for site in _queried[key][0].sites]:
-        found = _query(program, root)
-        _queried[key] = found, [stamp(site) for site in found.sites]
+    with _querying:
+        if key not in _queried or _queried[key][1] != [stamp(site) for site in _queried[key][0].sites]:
+            found = _query(program, root)
+            _queried[key] = found, [stamp(site) for site in found.sites]
     return _queried[key][0]
 
 

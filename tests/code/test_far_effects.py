@@ -100,7 +100,7 @@ def reach(checker, name):
     """Of this case's edit alone."""
     workspace, python = checker.workspace, "lib.py" in CASES[name]
     lib = f"src/{name}/lib.{'py' if python else 'ts'}"
-    analyzer = next(one for one in checker.analyzers if one.name == ("pyrefly" if python else "tsc"))
+    analyzer = next(one for one in checker.known if one.name == ("pyrefly" if python else "tsc"))
     old = {**workspace.worktree.files, lib: workspace.head.files[lib]}
     found = affected(workspace, old, workspace.worktree, analyzer.follows, analyzer.keeps_types)
     return {path.split("/")[-1].partition(".")[0] for path in found}

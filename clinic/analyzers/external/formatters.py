@@ -93,12 +93,12 @@ def _for_python(workspace: Workspace, snapshot: Snapshot, path: str) -> Formatte
     tables = ((file, toml_table(snapshot, file, "tool", "black")) for file in snapshot.above(path, "pyproject.toml"))
     black_config, black = next(((file, table) for file, table in tables if table is not None), ("", {}))
     if not stated and (black_config or has_hook(snapshot, "black")):
-        program = pinned_program(workspace, snapshot, "black", folder)
+        program = workspace.once(pinned_program, snapshot, "black", folder)
         arguments = ("--quiet", *_black_exclusions(black))
         return PythonFormatter("black", program, black_config, arguments=arguments) if program else None
     if not (config or stated):
         return None
-    ruff = pinned_program(workspace, snapshot, "ruff", folder) or process.bundled("ruff")
+    ruff = workspace.once(pinned_program, snapshot, "ruff", folder) or process.bundled("ruff")
     return PythonFormatter("ruff format", ruff, config, stated, ("format", "--no-cache", "--force-exclude"))
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from clinic.analyzers.registry import ANALYZERS
 from clinic.session import Keeper
 from clinic.workspace.project import open_project
 from tests import tools
@@ -138,7 +137,7 @@ def test_warm_results_equal_the_commands(repo, tool, seed):
         else:
             (repo.root / dice.choice([*edit(), *edit(), "src/look.css"])).unlink(missing_ok=True)
 
-    others = [kind.name for kind in ANALYZERS if kind.name != subject.name]
+    others = [name for name in ("ruff", "pyrefly", "pyright", "tsc", "eslint") if name != subject.name]
     repo.write({"clinic.toml": f"disable = {others}\n", **subject.side_files()})
     for name in NAMES:
         repo.write(edit(name))
