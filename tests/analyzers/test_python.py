@@ -181,3 +181,49 @@ def test_a_file_that_overflows_a_tools_stack_is_named_and_the_others_are_checked
 def test_a_script_that_declares_its_own_dependencies_may_import_them(repo):
     script = '# /// script\n# dependencies = ["asyncpg"]\n# ///\nimport asyncpg\n\nprint(asyncpg)\n'
     assert repo.write({"load.py": script}).found() == []
+
+
+def test_what_only_a_running_program_has_is_no_fault(repo):
+    old = """
+        import sys
+        from http.cookiejar import CookieJar
+
+        if sys.version_info < (3,):
+            print(1)
+            text = unicode
+        else:
+            text = str
+        print(long, CookieJar()._cookies, CookieJar().cookie_list)
+
+        def load():
+            global json
+            import json
+
+        def parse():
+            return json.loads("1")
+
+        class Zone:
+            def __init__(self, row):
+                (self.month,
+                 self.day) = row
+
+        class Base:
+            def when(self):
+                return self.month, self.day, self.year
+        """
+    repo.write(
+        {
+            "pkg/__init__.py": "",
+            "pkg/old.py": old,
+            "pkg/made.py": "def kept(): ...\nglobals()['mode'] = print\n",
+            "pkg/run.py": "from made import kept\n\nif __name__ == '__main__':\n    kept()\n",
+            "orm.py": "class Model: ...\ndef internal(): ...\n",
+            "orm-stubs/__init__.pyi": "class Model: ...\n",
+            "use.py": "from orm import internal, nothing\nfrom pkg.made import kept, mode\n\n"
+            "print(internal, nothing, kept, mode)\n",
+        }
+    ).commit()
+    old_faults = ["pkg/old.py:25 missing-attribute", "pkg/old.py:9 F821", "pkg/old.py:9 missing-attribute"]
+    assert repo.found() == [*old_faults, "use.py:1 missing-module-attribute"]
+    repo.write({"pkg/made.py": "globals()['mode'] = print\n"})
+    assert "use.py:2 missing-module-attribute" in repo.found("--since", "HEAD")

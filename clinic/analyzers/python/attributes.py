@@ -30,17 +30,28 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     name, private = said["name"], re.match(r"No attribute `_\w+` in module `(\w+)", finding.message)
     if private and private[1] in sys.stdlib_module_names:
         return True  # Stubs leave private names out.
+    text = snapshot.text(finding.path)
     if owner == "module" or hasattr(builtins, owner):  # Their members are known, but for a patch close by.
-        return matches(snapshot.text(finding.path), name, PATCHED if owner == "module" else METHOD)
+        return matches(text, name, PATCHED if owner == "module" else METHOD)
     project = snapshot.derived(PythonText)
-    if project.has(name, DEFINED):
+    if project.has(name, DEFINED) or _is_unpacked_into(text, name):
+        return True
+    unhinted = "Did you mean" not in finding.message
+    if name.startswith("_") and not project.has(owner, rf"class {WORD}\b"):
+        return unhinted  # A library's stubs leave private names out.
+    if unhinted and re.search(r"\bsetattr\(self, *(?![\"']\w+[\"'],)", text):
         return True
     if owner.endswith("Mixin"):
-        return "Did you mean" not in finding.message
+        return unhinted
     if project.has(owner, rf"^class {WORD}:"):
         return False
     users = project.matching(name, rf"\.{WORD}\b")
     return bool(GENERATED.fullmatch(name)) or any(source.path != finding.path for source in users)
+
+
+def _is_unpacked_into(text: str, name: str) -> bool:
+    targets = re.findall(r"^[ \t]*(\([^()=]*\)|[\w., ]+) *=[^=]", text, re.MULTILINE) if f".{name}" in text else []
+    return any(re.search(rf"\.{name} *(,|\)|$)", target, re.MULTILINE) for target in targets)
 
 
 def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:
@@ -52,9 +63,12 @@ def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:
 
 def was_removed(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
     """Whether the change itself took away a definition of the attribute, which settles any doubt."""
-    if not (said := MESSAGE.match(finding.message)) or VAGUE.fullmatch(said["owner"] or "module"):
+    if imported := re.match(r"Could not import `(\w+)`", finding.message):
+        definition = re.compile(rf"^(?:(?:async )?def |class ){imported[1]}\b|^{imported[1]} *[:=]", re.MULTILINE)
+    elif (said := MESSAGE.match(finding.message)) and not VAGUE.fullmatch(said["owner"] or "module"):
+        definition = re.compile(rf"def {said['name']}\(|(?:self\.|\n    ){said['name']} *[:=]")
+    else:
         return False
-    definition = re.compile(rf"def {said['name']}\(|(?:self\.|\n    ){said['name']} *[:=]")
     paths = [path for path in changed if path.endswith(PYTHON)]
     old, new = (sum(len(definition.findall(one.text(p))) for p in paths if p in one.files) for one in (before, after))
     return new < old

@@ -14,6 +14,7 @@ from clinic.analyzers.external.authority import authorities, is_overruled
 from clinic.analyzers.protocol import Checked, finding_at
 from clinic.analyzers.python.attributes import may_exist, was_reassigned
 from clinic.analyzers.python.imports import judge_missing, uninstalled
+from clinic.analyzers.python.lookups import is_found_at_run_time
 from clinic.analyzers.python.noise import is_noise
 from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units, left_out
 from clinic.analyzers.python.pyrefly_server import PyreflyServer
@@ -86,11 +87,15 @@ class Pyrefly:
         return checked
 
     def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
-        doubtful = [finding for finding in findings if finding.kind is Kind.MEMBER and not finding.quiet]
-        if not doubtful or _unit_of(self._units(snapshot), findings[0].path).config:
+        if _unit_of(self._units(snapshot), findings[0].path).config:
             return findings
-        dynamic = {finding for finding in doubtful if may_exist(snapshot, finding) or was_reassigned(finding, findings)}
-        return [replace(finding, quiet=True) if finding in dynamic else finding for finding in findings]
+
+        def is_doubtful(finding: Finding) -> bool:
+            if finding.kind is Kind.MEMBER:
+                return may_exist(snapshot, finding) or was_reassigned(finding, findings)
+            return is_found_at_run_time(snapshot, finding)
+
+        return [replace(one, quiet=True) if not one.quiet and is_doubtful(one) else one for one in findings]
 
     def keeps_types(self, old: Sequence[Source], snapshot: Snapshot) -> bool:
         return len(old) < FEW and all(self._keeps_types(source, snapshot) for source in old)

@@ -62,10 +62,14 @@ def effect_of(modules: Modules, path: str) -> str | None:
 
 def is_script(modules: Modules, path: str) -> bool:
     """Whether a project file does its work at the top level, and no other file imports it."""
-    if is_package(path) or all(kind != "statement" for _, kind, _ in _suspects(modules.snapshot.text(path))):
-        return False
+    acts = any(kind == "statement" for _, kind, _ in _suspects(modules.snapshot.text(path)))
+    return acts and not is_imported(modules, path)
+
+
+def is_imported(modules: Modules, path: str) -> bool:
     others = (source.path for source in modules.search.holding(stem(path).rpartition("/")[2]))
-    return not any(path in modules.loaded_by(other, one) for other in others for one in modules.outline(other).imports)
+    loaded = (modules.loaded_by(other, one) for other in others for one in modules.outline(other).imports)
+    return is_package(path) or any(path in files for files in loaded)
 
 
 def _is_plain_base(modules: Modules, path: str, origin: Import | None) -> bool:

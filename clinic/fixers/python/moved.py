@@ -3,11 +3,13 @@
 import re
 import sys
 
+from clinic.analyzers.python.lookups import has_neighbour
 from clinic.code import syntax
 from clinic.fixers import navigation, spelling, tree
 from clinic.fixers.lines import indentation
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.effects import is_imported
 from clinic.fixers.python.evidence import Place
 from clinic.fixers.python.imports import makes_cycle
 from clinic.fixers.python.library import is_standard
@@ -36,6 +38,8 @@ def module_path(context: Context, finding: Finding) -> Fix | Doubt | None:
         return Doubt(f"{forgotten} is not part of this change. Run `git add {forgotten}`.", manual=True)
     found = _same_name(modules, path, names) or _respelt(modules, path, names)
     found = found or (_defining(modules, path, names) if modules.is_own(path, old) else {})
+    if found and _may_be_on_path(modules, path, old):
+        return Doubt("The import may work as it is, depending on how this file is run.", tuple(found))
     if len(found) == 1 and not context.in_progress:
         [(new, reason)] = found.items()
         edits = _repointed(context, path, names[0], new)
@@ -48,6 +52,15 @@ def module_path(context: Context, finding: Finding) -> Fix | Doubt | None:
     if modules.is_own(path, old) or is_standard(old) or top in modules.library.installed:
         return None
     return Doubt(f"{top} is neither installed nor declared. Add it to the dependencies and install it.", manual=True)
+
+
+def _may_be_on_path(modules: Modules, path: str, module: str) -> bool:
+    """A file that is run directly sees its neighbours, and only one that others import is known not to be."""
+    if module.startswith("."):
+        return False
+    if "sys.path" in modules.snapshot.text(path) and not modules.is_own(path, module):
+        return True
+    return has_neighbour(modules.snapshot, path, module) and not is_imported(modules, path)
 
 
 def _has_all(modules: Modules, path: str, key: str, names: list[Import]) -> bool:

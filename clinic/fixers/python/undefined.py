@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 
 from ast_grep_py import SgNode
 
+from clinic.analyzers.python.lookups import is_declared_global, makes_names
 from clinic.code import syntax
-from clinic.code.search import WORD, matches
+from clinic.code.search import WORD
 from clinic.fixers import spelling, tree
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context, Fixer
@@ -29,7 +30,6 @@ from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
 HIDDEN = frozenset({Kind.TYPE})
-MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
 
 
 def fixer(name: str) -> Fixer:
@@ -134,7 +134,7 @@ class Case:
         if any(finding.kind is Kind.SYNTAX for finding in self._context.findings[path]):
             yield "A syntax error in this file may be hiding its definition."
         lazy = self.findings[0].rule == "F822" and "\ndef __getattr__" in self._text
-        if lazy or any(matches(self._text, word, MAKES_NAMES) for word in ("globals", "vars", "setattr")):
+        if lazy or makes_names(self._text) or is_declared_global(self._text, name):
             yield f"This file defines names at run time, and `{name}` may be one."
         if name in BUILTINS:
             yield f"`{name}` is a builtin, but not of every Python that the project supports."

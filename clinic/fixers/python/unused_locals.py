@@ -9,6 +9,7 @@ from clinic.code import syntax
 from clinic.fixers import spelling, tree
 from clinic.fixers.protocol import Context
 from clinic.fixers.python import scopes
+from clinic.fixers.python.modules import TEST, modules_for
 from clinic.fixers.python.removal import not_yet, without_statement
 from clinic.fixers.spelling import Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
@@ -17,8 +18,12 @@ INERT_KINDS = """identifier string string_start string_content string_end escape
     float true false none list tuple dictionary pair unary_operator parenthesized_expression expression_list"""
 INERT = frozenset(INERT_KINDS.split())
 # Objects that stop working once nothing refers to them.
-HELD = re.compile(r"(?i)task|future|temp|tmp|open|lock|guard|timer|handle|ref\b|connect|subscri|listen|watch|keep|hold")
-INSPECTS = re.compile(r"\b(eval|exec|vars|_getframe|breakpoint)\(")
+HELD = re.compile(
+    r"(?i)task|future|temp|tmp|open|lock|guard|timer|handle|ref\b|connect|subscri|listen|watch|keep|hold"
+    r"|spawn|sock|serve|session|pipe|pool|window|widget|anim|acquire"
+)
+INSPECTS = re.compile(r"\b(eval|exec|vars|_getframe|currentframe|stack|breakpoint|set_trace)\(")
+READS_FRAMES = ("f_locals", "getargvalues", "capture_locals")
 # Calls that are made for their result alone.
 PURE = re.compile(
     r"sorted|reversed|len|abs|round|min|max|sum|str|repr"
@@ -37,6 +42,8 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     if doubt := next(_doubts(name, function), None):
         return doubt
+    if _frames_are_read(context, path):
+        return Doubt("The project reads the variables of running functions, and may expect this one.")
     statement, value = parent.parent(), parent.field("right")
     if parent.kind() == "as_pattern_target" and statement and (manager := statement.child(0)):
         edit = Edit(path, tree.end(manager), finding.end, "")
@@ -58,6 +65,13 @@ def unused_local(context: Context, finding: Finding) -> Fix | Doubt | None:
     return Fix((finding,), (edit,), "unused-local", "nothing reads it; the call stays")
 
 
+def _frames_are_read(context: Context, path: str) -> bool:
+    """By the file itself or, for a test, by any code that it may be testing."""
+    search = modules_for(context, path).search
+    readers = {source.path for word in READS_FRAMES for source in search.holding(word)}
+    return path in readers or bool(readers and TEST.search(path))
+
+
 def _doubts(name: SgNode, function: SgNode) -> Iterator[Doubt]:
     """An unused variable is often the sign of another fault, which removing it would hide."""
     word, body = name.text(), function.text()
@@ -72,7 +86,7 @@ def _doubts(name: SgNode, function: SgNode) -> Iterator[Doubt]:
     if nears := [near for near in nears if scopes.bindings(near, name)]:
         yield Doubt("It may be a misspelling of another variable.", tuple(nears))
     prose = " ".join(node.text() for kind in ("string", "comment") for node in function.find_all(kind=kind))
-    if re.search(rf"[{{@$]{word}\b|\b{word}[.(\[)]", prose) or INSPECTS.search(body):
+    if re.search(rf"([{{@$]|[-+*/~<>] ?){word}\b|\b{word}([.(\[)]| ?[-+*/~<>])", prose) or INSPECTS.search(body):
         yield Doubt("A string, or code in a comment, may be meant to use it.")
     gives = tree.text(function, "return_type") not in ("", "None") or "test" not in tree.text(function, "name")
     block = function.field("body")

@@ -164,3 +164,19 @@ def test_a_plugin_that_reads_files_in_another_process_sees_the_staged_ones(repo)
     )
     [finding] = repo.write({"a.js": "\n\n"}).json("scan", "--staged")["findings"]
     assert repo.git("rev-parse", ":a.js") in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("script", "more", "expected"),
+    [
+        ("eslint --max-warnings 0 --ext .ts src/", {}, ["src/a.js"]),
+        ("tsc && eslint --fix 'src/**/*.{js,ts}' bin.js", {}, ["bin.js", "src/a.js"]),
+        ("eslint -c eslint.config.mjs", {}, ["bin.js", "src/a.js"]),
+        ("eslint src $MORE", {}, ["bin.js", "src/a.js"]),
+        ("eslint src", {".husky/pre-commit": "npx eslint .\n"}, ["bin.js", "src/a.js"]),
+    ],
+)
+def test_a_linter_keeps_to_the_paths_that_the_projects_scripts_give_it(repo, script, more, expected):
+    use(repo, "eslint").write({"package.json": {"scripts": {"lint": script}}, "app/package.json": {}, **more})
+    repo.write(dict.fromkeys(("bin.js", "src/a.js", "app/b.js"), "nowhere();\n"))
+    assert [finding["file"] for finding in repo.json("scan")["findings"]] == ["app/b.js", *expected]

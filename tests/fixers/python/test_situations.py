@@ -77,3 +77,31 @@ def test_old_findings_beside_a_new_one_are_left(repo):
     assert repo.read("a.py") == "from os import sep\n"
     assert repo.read("b.py").startswith("from typing import Final\n")
     assert repo.read("c.py") == f"{typo}\n\ndef two(width):\n    return [width]\n"
+
+
+def test_an_import_that_may_work_when_the_file_is_run_directly_is_kept(repo):
+    files = {
+        "pkg/__init__.py": "from . import inner\n",
+        "pkg/helpers.py": "def assist(): ...\n",
+        "pkg/inner.py": "from helpers import assist\n\nassist()\n",
+        "pkg/child.py": "from helpers import assist\n\nassist()\n",
+        "bench.py": "import sys\n\nsys.path.append(sys.argv[1])\nfrom helpers import assist\n\nassist()\n",
+    }
+    assert repo.commit(files).json("fix")["written"] == ["pkg/inner.py"]
+
+
+def test_a_module_that_is_loaded_on_first_use_is_not_imported_at_the_top(repo):
+    lazy = "def load():\n    global json\n    import json\n\n\ndef parse():\n    return json.loads('1')\n"
+    report = repo.commit({"pyrefly.toml": "", "a.py": lazy}).json("fix")
+    assert (report["written"], len(report["findings"])) == ([], 1)
+
+
+def test_a_variable_that_may_be_read_from_its_frame_is_kept(repo):
+    unused = "def test_it():\n    depth = 1\n    assert print()\n"
+    files = {
+        "trace.py": "def show(frame):\n    return frame.f_locals\n",
+        "tests/test_trace.py": unused,
+        "formula.py": "def fit():\n    weight = [1]\n    return print('height ~ weight')\n",
+        "other.py": unused,
+    }
+    assert repo.commit(files).json("fix")["written"] == ["other.py"]

@@ -1,0 +1,52 @@
+"""Names and modules that pyrefly cannot find, though Python will."""
+
+import posixpath
+import re
+
+from clinic.code.search import WORD, matches
+from clinic.records import Finding, Kind
+from clinic.workspace.snapshot import Snapshot
+
+MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
+SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
+
+
+def is_found_at_run_time(snapshot: Snapshot, finding: Finding) -> bool:
+    text, quoted = snapshot.text(finding.path), re.findall(r"`([\w.]+)`", finding.message)
+    if finding.kind is Kind.NAME and quoted:
+        return makes_names(text) or is_declared_global(text, quoted[0])
+    if finding.kind is Kind.MODULE and quoted and not re.match(r"\s*from\s+\.", finding.code):
+        return bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
+    if finding.kind is Kind.EXPORT and len(quoted) > 1:
+        return _is_in_source(snapshot, quoted[0], quoted[1])
+    return False
+
+
+def makes_names(text: str) -> bool:
+    return any(matches(text, word, MAKES_NAMES) for word in ("globals", "vars", "setattr"))
+
+
+def is_declared_global(text: str, name: str) -> bool:
+    """And imported, as by a function that loads a module on first use."""
+    return matches(text, name, rf"^\s+global\b.*{WORD}") and matches(text, name, rf"^\s+(from .* )?import\b.*{WORD}")
+
+
+def has_neighbour(snapshot: Snapshot, path: str, module: str) -> bool:
+    """Whether the import works when the file is run directly, even inside a package."""
+    stem = posixpath.join(posixpath.dirname(path), *module.split("."))
+    return any(other != path and other in snapshot.files for other in (f"{stem}.py", f"{stem}/__init__.py"))
+
+
+def _is_in_source(snapshot: Snapshot, name: str, module: str) -> bool:
+    """Whether the project's own module makes the name at run time, or defines it behind a stub that lacks it."""
+    top, slash, rest = module.replace(".", "/").partition("/")
+
+    def files(first: str, suffix: str) -> list[str]:
+        endings = f"/{first}{slash}{rest}{suffix}", f"/{first}{slash}{rest}/__init__{suffix}"
+        return [path for path in snapshot.ending((suffix,)) if f"/{path}".endswith(endings)]
+
+    texts = [snapshot.text(path) for path in files(top, ".py")]
+    if any(map(makes_names, texts)):
+        return True
+    binds = rf"^((async )?def |class ){WORD}\b|^\s*{WORD} *[:=]|\bimport\b.*\b{WORD}\b"
+    return bool(files(top, ".pyi") or files(f"{top}-stubs", ".pyi")) and any(matches(t, name, binds) for t in texts)
