@@ -188,8 +188,8 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
         import sys
         from http.cookiejar import CookieJar
 
-        if sys.version_info < (3,):
-            print(1)
+        if PY2 := sys.argv:
+            print(PY2)
             text = unicode
         else:
             text = str
@@ -204,7 +204,7 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
 
         class Zone:
             def __init__(self, row):
-                (self.month,
+                (self.month,  # January = 1
                  self.day) = row
 
         class Base:
@@ -217,6 +217,7 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
             "pkg/old.py": old,
             "pkg/made.py": "def kept(): ...\nglobals()['mode'] = print\n",
             "pkg/run.py": "from made import kept\n\nif __name__ == '__main__':\n    kept()\n",
+            "pkg/compat.py": "try:\n    from fractions import gcd\nexcept ImportError:\n    gcd = min\ngcd()\n",
             "orm.py": "class Model: ...\ndef internal(): ...\n",
             "orm-stubs/__init__.pyi": "class Model: ...\n",
             "use.py": "from orm import internal, nothing\nfrom pkg.made import kept, mode\n\n"

@@ -18,6 +18,7 @@ MESSAGE = re.compile(r"(?:(?:Object of class|Class) `(?P<owner>\w+)` has no (?:c
 VAGUE = re.compile(r"NoneType|object|bool|FunctionType|MethodType|ModuleType|type|\w*(Mock|property|Descriptor)")
 # What Django adds to a model.
 GENERATED = re.compile(r"\w+_(id|set|ptr)|get_\w+_display|objects|pk|id|DoesNotExist|MultipleObjectsReturned")
+UNPACKED = r"^[ \t]*+(\((?:#.*\n|[^()=#])*\) *|[\w., ]+)=[^=]"
 PATCHED = rf"\.{WORD} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{WORD}[\"']"
 METHOD = rf"def {WORD}\(|{PATCHED}"
 DEFINED = rf"{METHOD}|class {WORD}\b|^[ \t]+{WORD} *[:=]|[\"']{WORD}[\"']"
@@ -50,7 +51,7 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
 
 
 def _is_unpacked_into(text: str, name: str) -> bool:
-    targets = re.findall(r"^[ \t]*(\([^()=]*\)|[\w., ]+) *=[^=]", text, re.MULTILINE) if f".{name}" in text else []
+    targets = re.findall(UNPACKED, text, re.MULTILINE) if f".{name}" in text else []
     return any(re.search(rf"\.{name} *(,|\)|$)", target, re.MULTILINE) for target in targets)
 
 

@@ -3,12 +3,10 @@
 import re
 import sys
 
+from clinic.analyzers.python.lookups import is_for_python_2
 from clinic.code.search import PythonText
 from clinic.records import Finding
 from clinic.workspace.snapshot import Snapshot
-
-PYTHON_2 = ("unicode", "basestring", "long", "unichr", "raw_input", "xrange", "file", "execfile", "reload", "cmp")
-VERSION_TEST = re.compile(r"\b(if|elif|and|or)\b.*(PY_?[23]|version_info|python_?[23])", re.IGNORECASE)
 
 
 def is_idiom(snapshot: Snapshot, finding: Finding) -> bool:
@@ -18,20 +16,8 @@ def is_idiom(snapshot: Snapshot, finding: Finding) -> bool:
     if finding.rule == "F811":  # A decorator attaches it to a class.
         return bool(re.match(r"(async )?def \w+\((self|cls)\b", finding.code))
     if finding.rule == "F821":
-        return text[finding.start : finding.end] in PYTHON_2 and _is_for_one_version(text, finding)
+        return is_for_python_2(text, finding)
     return finding.rule == "F822" and "globals()" in text
-
-
-def _is_for_one_version(text: str, finding: Finding) -> bool:
-    """Whether its line, or a block around it, tests Python's version. An `else` goes by its `if`."""
-    deepest = len(finding.code)
-    for line in (finding.code, *reversed(text[: finding.start].split("\n")[:-1])):
-        code = line.lstrip()
-        if code and code[0] != "#" and (indent := len(line) - len(code)) <= deepest:
-            if VERSION_TEST.search(code):
-                return True
-            deepest = indent if code.startswith(("else", "elif")) else indent - 1
-    return False
 
 
 def _is_passed_on(snapshot: Snapshot, finding: Finding, text: str) -> bool:

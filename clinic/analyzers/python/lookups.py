@@ -1,4 +1,4 @@
-"""Names and modules that pyrefly cannot find, though Python will."""
+"""Names and modules that an analyzer cannot find, though Python will."""
 
 import posixpath
 import re
@@ -8,13 +8,15 @@ from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 
 MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
+PYTHON_2 = ("unicode", "basestring", "long", "unichr", "raw_input", "xrange", "file", "execfile", "reload", "cmp")
+VERSION_TEST = re.compile(r"\b(if|elif|and|or)\b.*(PY_?[23]|version_info|python_?[23])", re.IGNORECASE)
 SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
 
 
 def is_found_at_run_time(snapshot: Snapshot, finding: Finding) -> bool:
     text, quoted = snapshot.text(finding.path), re.findall(r"`([\w.]+)`", finding.message)
     if finding.kind is Kind.NAME and quoted:
-        return makes_names(text) or is_declared_global(text, quoted[0])
+        return makes_names(text) or is_declared_global(text, quoted[0]) or is_for_python_2(text, finding)
     if finding.kind is Kind.MODULE and quoted and not re.match(r"\s*from\s+\.", finding.code):
         return bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
     if finding.kind is Kind.EXPORT and len(quoted) > 1:
@@ -29,6 +31,20 @@ def makes_names(text: str) -> bool:
 def is_declared_global(text: str, name: str) -> bool:
     """And imported, as by a function that loads a module on first use."""
     return matches(text, name, rf"^\s+global\b.*{WORD}") and matches(text, name, rf"^\s+(from .* )?import\b.*{WORD}")
+
+
+def is_for_python_2(text: str, finding: Finding) -> bool:
+    """One of its builtins, on a line or in a block that tests the version. An `else` goes by its `if`."""
+    if text[finding.start : finding.end] not in PYTHON_2:
+        return False
+    deepest = len(finding.code)
+    for line in (finding.code, *reversed(text[: finding.start].split("\n")[:-1])):
+        code = line.lstrip()
+        if code and code[0] != "#" and (indent := len(line) - len(code)) <= deepest:
+            if VERSION_TEST.search(code):
+                return True
+            deepest = indent if code.startswith(("else", "elif")) else indent - 1
+    return False
 
 
 def has_neighbour(snapshot: Snapshot, path: str, module: str) -> bool:

@@ -1,6 +1,7 @@
 """Which of pyrefly's findings are worth telling a project that never chose a type checker."""
 
 import re
+import sys
 from collections.abc import Iterable
 
 from clinic.analyzers.python.attributes import was_removed
@@ -28,10 +29,18 @@ def is_noise(snapshot: Snapshot, finding: Finding) -> bool:
         config = ruff_config(snapshot, finding.path)
         ruff_decides = (config and "F821" in snapshot.text(config)) or re.search(r"#\s*(ruff|flake8): *noqa", text)
         return bool(ruff_decides) or "`get_ipython`" in finding.message  # IPython makes it a builtin.
-    if finding.kind is Kind.EXPORT and re.search(r"(exists|is_?file)\(.*:\n.*\Z", text[: finding.start][-300:]):
-        return True  # An optional submodule, such as local settings.
+    if finding.kind is Kind.EXPORT and finding.code[:1].isspace() and _is_optional(snapshot, finding):
+        return True
     # A star import misses a name only where `__all__` lists one that is made at run time.
     return finding.kind not in SURE or (finding.kind is Kind.EXPORT and "import *" in finding.code)
+
+
+def _is_optional(snapshot: Snapshot, finding: Finding) -> bool:
+    """A submodule such as local settings, or a name that only other versions of Python have."""
+    if re.search(r"(exists|is_?file)\(.*:\n.*\Z", snapshot.text(finding.path)[: finding.start][-300:]):
+        return True
+    module = re.search(r"from `(\w+)", finding.message)
+    return bool(module and module[1] in sys.stdlib_module_names and is_tried(snapshot, finding))
 
 
 def is_caused(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:

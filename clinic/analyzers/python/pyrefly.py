@@ -20,6 +20,7 @@ from clinic.analyzers.python.pyrefly_config import Unit, config_file, find_units
 from clinic.analyzers.python.pyrefly_server import PyreflyServer
 from clinic.analyzers.python.roots import dependency_stamps, import_roots
 from clinic.analyzers.python.ruff_config import excluded_by_ruff
+from clinic.analyzers.python.unions import may_be_another_type
 from clinic.code.projects import python_requirements, settings_ids
 from clinic.errors import ClinicError
 from clinic.languages import PYTHON, Language
@@ -91,9 +92,9 @@ class Pyrefly:
             return findings
 
         def is_doubtful(finding: Finding) -> bool:
-            if finding.kind is Kind.MEMBER:
-                return may_exist(snapshot, finding) or was_reassigned(finding, findings)
-            return is_found_at_run_time(snapshot, finding)
+            if finding.kind is Kind.MEMBER and (may_exist(snapshot, finding) or was_reassigned(finding, findings)):
+                return True
+            return is_found_at_run_time(snapshot, finding) or may_be_another_type(snapshot, finding)
 
         return [replace(one, quiet=True) if not one.quiet and is_doubtful(one) else one for one in findings]
 

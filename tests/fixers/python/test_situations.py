@@ -105,3 +105,27 @@ def test_a_variable_that_may_be_read_from_its_frame_is_kept(repo):
         "other.py": unused,
     }
     assert repo.commit(files).json("fix")["written"] == ["other.py"]
+
+
+def test_a_function_that_returns_a_coroutine_only_when_asked_is_not_awaited(repo):
+    text = """
+        async def later(): ...
+
+        def run(shell, wait=True):
+            if not wait:
+                return later()
+            return shell.output
+
+        def split(text, many=False):
+            if many:
+                return [text]
+            return "one"
+
+        async def main(shell):
+            said = run(shell)
+            lines = list(said.strip())
+            print(split("a").lower(), lines.lower())
+        """
+    assert repo.commit({"a.py": text}).found() == ["a.py:16 missing-attribute"]
+    report = repo.write({"pyrefly.toml": ""}).json("fix")
+    assert ([finding["line"] for finding in report["findings"]], report["written"]) == ([15, 16, 16], [])
