@@ -6,6 +6,7 @@
   entry: clinic fix --pre-commit
   args: ["--"]
   language: python
+  language_version: python3.14
   always_run: true
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
@@ -17,6 +18,7 @@
   entry: clinic scan --pre-commit
   args: ["--"]
   language: python
+  language_version: python3.14
   always_run: true
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

@@ -77,7 +77,7 @@ runs:
     - id: python
       uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
       with:
-        python-version: "3.13"
+        python-version: "3.14"
         update-environment: false
 
     # Outside the checkout and with -I, so that no file of the pull request can stand in for a module or a setting.

@@ -35,7 +35,7 @@ def install(name, folder):
         environment = tools.pypi(PYPI[name])
         shutil.copytree(next(environment.glob(f"**/site-packages/{name}")), repo.root / name)
         return repo.commit(), env | {"VIRTUAL_ENV": str(environment)}
-    packages = tools.npm(NPM[name], "@types/node@22")
+    packages = tools.npm(NPM[name], "@types/node@26")
     shutil.copytree(packages / name / "src", repo.root / "src")
     repo.typescript(lib=["esnext", "dom"], types=["node"], noUnusedLocals=True).link_packages(packages)
     return repo.commit(), env

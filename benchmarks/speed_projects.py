@@ -71,7 +71,7 @@ def prepare(folder, name):
 
 def _from_npm(root, name, subject):
     (root / "package.json").write_text('{"type": "module"}')
-    packages = (subject.package, f"typescript@{subject.compiler}", "@types/node@22", *subject.needs)
+    packages = (subject.package, f"typescript@{subject.compiler}", "@types/node@26", *subject.needs)
     sh(root, "npm", "install", "--ignore-scripts", "--no-save", *packages)
     left_out = shutil.ignore_patterns("tests", "benchmarks", "*.json")
     shutil.copytree(root / "node_modules" / name / "src", root / "src", ignore=left_out)

@@ -25,7 +25,7 @@ def run(
     scope: Scope,
     *,
     write: bool = False,
-    model: "ModelLane | None" = None,
+    model: ModelLane | None = None,
     in_progress: bool = False,
     settle: Callable[[Repair], None] = lambda _: None,
     step: Callable[[str], None] = lambda _: None,

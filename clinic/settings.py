@@ -9,12 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from clinic.errors import ClinicError
 from clinic.records import Finding
 
-T = TypeVar("T")
 USER_SECTIONS = ("model", "prices", "agent")
 
 
@@ -91,7 +90,7 @@ def user_config_path() -> Path:
     return Path(folder, "clinic", "config.toml")
 
 
-def user_section(name: str, shape: type[T]) -> T:
+def user_section[T](name: str, shape: type[T]) -> T:
     """One table of the user's own config, which alone may hold keys and endpoints."""
     path = user_config_path()
     table = parse_toml(path.read_bytes(), str(path)) if path.is_file() else {}
@@ -116,7 +115,7 @@ def require_known(names: Iterable[str], known: Iterable[str], where: str, what: 
             raise ClinicError(f"{where} has an unknown {what} `{name}`", f"Did you mean `{nearest}`?")
 
 
-def build(shape: type[T], value: Any, file: str, key: str = "") -> T:
+def build[T](shape: type[T], value: Any, file: str, key: str = "") -> T:
     """Check a TOML value against a type and convert it. A dataclass's `a_b` is the key `a-b`."""
     built: T = _build(shape, value, file, key)
     return built
@@ -124,7 +123,7 @@ def build(shape: type[T], value: Any, file: str, key: str = "") -> T:
 
 def _build(shape: Any, value: Any, file: str, key: str) -> Any:
     origin, arguments = get_origin(shape), get_args(shape)
-    if origin in (Union, types.UnionType):
+    if origin is types.UnionType:
         return _build(arguments[0], value, file, key)
     if dataclasses.is_dataclass(shape) and isinstance(value, dict):
         return _build_table(shape, value, file, key)

@@ -16,7 +16,7 @@ import pytest
 from clinic.agent.loopback import ScriptedModel, reply, tool  # noqa: F401 - scripts are written with these
 from tests import tools
 
-PACKAGE = "@anthropic-ai/claude-code@2.1.358"
+PACKAGE = "@anthropic-ai/claude-code@2.1.361"
 OPTIONS = ("--output-format", "json", "--permission-mode", "acceptEdits")
 ALLOWED = "Bash,Read,Write,Edit,Skill,Agent"
 

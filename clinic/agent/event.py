@@ -35,7 +35,7 @@ class Event:
         return value if isinstance(value := self.tool_input.get(name), str) else ""
 
     @classmethod
-    def parse(cls, data: bytes) -> "Event":
+    def parse(cls, data: bytes) -> Event:
         """Raises ValueError. Fields that clinic does not read may hold anything."""
         if not isinstance(given := json.loads(data), dict) or not given.get("hook_event_name"):
             raise ValueError("it has no `hook_event_name`")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot, differing
@@ -55,10 +55,7 @@ class Session(Protocol):
     def close(self) -> None: ...
 
 
-S = TypeVar("S", bound=Session)
-
-
-class Sessions(Generic[S]):
+class Sessions[S: Session]:
     """Running servers, each for one folder and `setup`. The least recently used are stopped."""
 
     def __init__(self, workspace: Workspace, suffixes: tuple[str, ...]) -> None:

@@ -51,7 +51,7 @@ class Replay:
     def net(self) -> float:
         return self.saved - self.extra - self.lost_cache - self.injected
 
-    def repeat(self, past: "Past", times: float = 1) -> None:
+    def repeat(self, past: Past, times: float = 1) -> None:
         """Pay for more requests on the context that `past` had."""
         usage = past.request.usage
         context = Usage(cache_read=usage.prompt) if usage.prompt > usage.input else Usage(usage.input)

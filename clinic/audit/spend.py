@@ -33,7 +33,7 @@ class Sum:
     cost: float = 0.0
     projected: float = 0.0
 
-    def add(self, other: "Sum") -> None:
+    def add(self, other: Sum) -> None:
         self.calls += other.calls
         self.unpriced += other.unpriced
         self.usage = total_usage([self.usage, other.usage])

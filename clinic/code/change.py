@@ -23,10 +23,10 @@ class Change:
     def __bool__(self) -> bool:
         return bool(self.names or self.modules)
 
-    def __or__(self, other: "Change") -> "Change":
+    def __or__(self, other: Change) -> Change:
         return Change(self.names | other.names, self.modules | other.modules)
 
-    def __sub__(self, other: "Change") -> "Change":
+    def __sub__(self, other: Change) -> Change:
         return Change(self.names - other.names, self.modules - other.modules)
 
     def touches(self, code: str) -> bool:

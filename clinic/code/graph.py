@@ -29,7 +29,7 @@ EXTENSION = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _wants: WeakKeyDictionary[Source, tuple[object, set[str]]] = WeakKeyDictionary()
 
 
-def import_graph(workspace: Workspace, snapshot: Snapshot, language: Language) -> "Graph":
+def import_graph(workspace: Workspace, snapshot: Snapshot, language: Language) -> Graph:
     return workspace.once(PythonGraph if language == "python" else ScriptGraph, snapshot)
 
 

@@ -12,15 +12,15 @@ from clinic.languages import PYTHON
 from clinic.source import Source
 
 PYTHON_ORIGIN = re.compile(r"\s*(?:lazy\s+)?(?:from\b([\w.\s]+))?")
-PYTHON_NAMES = re.compile(r"(?:[ \t]|\\\n)*(?:\((?:#.*|[^)#]+)*|(?:\\\n|[^\n;#])*)")
+PYTHON_NAMES = re.compile(r"(?:[ \t]|\\\n)*+(?:\((?:#.*+|[^)#])*+|(?:\\\n|[^\n;#])*+)")
 LONGEST_ORIGIN = 300
 
 COMMENT = r"//.*+|/\*(?s:.{0,2000}?)\*/"
-SPECIFIER = re.compile(rf"""(?:from|import|require|module|path\s*=)(?>(?:\s|\(|{COMMENT})*)["'`]([^"'`\n]+)["'`]""")
+SPECIFIER = re.compile(rf"""(?:from|import|require|module|path\s*=)(?:\s|\(|{COMMENT})*+["'`]([^"'`\n]+)["'`]""")
 CLAUSE = re.compile(
     r"(import|export)\b\s*+(?:type\s++(?!from\s*[\"']))?"
     r"(?:(?!from\s*[\"'])([\w$]++)\s*+,?\s*+)?"  # The default export,
-    rf"(\*\s*+(?:as\s++[\w$]++)?|\{{(?>(?:[\s\w$,]++|{COMMENT})*)}})?"  # then the whole module or a list.
+    rf"(\*\s*+(?:as\s++[\w$]++)?|\{{(?:[\s\w$,]|{COMMENT})*+}})?"  # then the whole module or a list.
     r"""\s*+from\s*+["']([^"'\n]+)["']"""
 )
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode, SgRoot
 
-from clinic.languages import PYTHON
+from clinic.languages import PYTHON, without_lazy
 
 
 def grammar(path: str) -> str:
@@ -15,7 +15,7 @@ def grammar(path: str) -> str:
 
 @lru_cache(maxsize=256)
 def _parse(text: str, language: str) -> SgNode:
-    return SgRoot(text, language).root()
+    return SgRoot(without_lazy(text) if language == "python" else text, language).root()
 
 
 def parse(path: str, text: str) -> SgNode:

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from clinic.fixers.protocol import Context
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def per_pass(compute: Callable[Concatenate[Context, P], T]) -> Callable[Concatenate[Context, P], T]:
+def per_pass[**P, T](compute: Callable[Concatenate[Context, P], T]) -> Callable[Concatenate[Context, P], T]:
     """Remember a function's results until another pass begins."""
 
     @wraps(compute)

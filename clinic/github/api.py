@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from github import Auth, Github, GithubException, RateLimitExceededException
@@ -14,7 +14,6 @@ from github import Auth, Github, GithubException, RateLimitExceededException
 from clinic.errors import ClinicError
 from clinic.github.runner import Runner
 
-T = TypeVar("T")
 Data = dict[str, Any]
 
 TRIES = 3
@@ -37,7 +36,7 @@ class Refused(ClinicError):
         self.status = status
 
 
-def persist(action: Callable[[], T]) -> T:
+def persist[T](action: Callable[[], T]) -> T:
     """GitHub can store a write and still answer 502, so `action` must look at what is there before it writes."""
     tries = 0
     while True:

@@ -52,7 +52,7 @@ def _carried(before: Snapshot, after: Snapshot, target: Source) -> bytes | None:
 def head_changes(git: Git, before: Snapshot, after: Snapshot, head: Snapshot) -> list[FixedFile]:
     """Against git's own bytes, whose line endings a checkout may have changed."""
     paths = sorted(differing(before.files, after.files))
-    stored = map(Source, paths, git.blobs([head.files[path] for path in paths]))
+    stored = map(Source, paths, git.blobs([head.files[path] for path in paths]), strict=True)
     return [
         FixedFile(file.path, file.data, data) for file in stored if (data := _carried(before, after, file)) is not None
     ]

@@ -29,7 +29,7 @@ def merge(results: Sequence[Result]) -> Result:
         raise ClinicError("these results are not the shards of one run", "Give every shard the same N and commit.")
     try:
         report = _merge_reports([result.report for result in results])
-    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
+    except LookupError, TypeError, ValueError, ArithmeticError, RecursionError:
         raise ClinicError(
             "the results do not fit together", "Use the same release of the action in every job."
         ) from None

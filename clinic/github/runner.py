@@ -20,7 +20,7 @@ class Runner:
     token: str
 
     @classmethod
-    def find(cls) -> "Runner":
+    def find(cls) -> Runner:
         get = os.environ.get
         for name in ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY"):
             if not get(name):

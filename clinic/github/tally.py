@@ -40,11 +40,11 @@ class Tally(msgspec.Struct):
     offers: list[Offer] = []
 
     @classmethod
-    def of(cls, comment: str) -> "Tally":
+    def of(cls, comment: str) -> Tally:
         found = re.match(r".*\n<!-- clinic-total:([\w+/=]+) -->", comment)
         try:
             return msgspec.json.decode(base64.b64decode(found[1]), type=cls) if found else cls()
-        except (ValueError, msgspec.MsgspecError):  # Someone edited the comment.
+        except ValueError, msgspec.MsgspecError:  # Someone edited the comment.
             return cls()
 
     @property

@@ -35,7 +35,7 @@ def has_entry(plan: Plan) -> bool:
     config = _load(plan.text(path), path)
     try:
         ids = [hook.get("id") for repo in config.get("repos") or () for hook in repo.get("hooks") or ()]
-    except (AttributeError, TypeError):
+    except AttributeError, TypeError:
         raise ClinicError(f"{path} needs `repos`, a list of tables", "Run `pre-commit validate-config`.") from None
     return any(id in IDS for id in ids)
 
@@ -56,7 +56,7 @@ def add_entry(plan: Plan) -> None:
     start, end, addition = _insertion(text, entry)
     try:
         sound = _load(text[:start] + addition + text[end:], path) == config | {"repos": [entry, *repos]}
-    except (ClinicError, RecursionError):  # An alias can refer to itself.
+    except ClinicError, RecursionError:  # An alias can refer to itself.
         sound = False
     if not sound:
         raise ClinicError(f"{path} is laid out in a way that clinic cannot edit", f"Add to `repos`:\n{_block(entry)}")

@@ -22,7 +22,7 @@ class Hole:
     values: list[Tokens]  # In each example.
     nodes: list[list[Tree]]
     is_run: bool = False
-    made_from: tuple["Hole", str] | None = None  # With a key of DERIVATIONS.
+    made_from: tuple[Hole, str] | None = None  # With a key of DERIVATIONS.
 
     def __str__(self) -> str:
         return f"$$${self.name}" if self.is_run else f"${self.name}"
@@ -65,7 +65,7 @@ def generalise(pairs: Sequence[tuple[Tree, Tree]], constants: Container[str] | N
     try:
         pattern = unifier.node(olds, is_root=True)
         fix = _template(news, unifier.holes)
-    except (Unlike, RecursionError):
+    except Unlike, RecursionError:
         return None
 
     def own(pieces: list[Piece], tree: Tree) -> list[Tree]:

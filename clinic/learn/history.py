@@ -19,7 +19,7 @@ MOST_IN_A_FILE = 4
 FILE = re.compile(rb"^(?:(\w{40,64})$|index (\w+)\.\.(\w+).*\n--- .*\n\+\+\+ b/([^\t\n]*)|diff --git )", re.MULTILINE)
 HUNK = re.compile(r"^@@ -(\d+).*\n((?:-.*\n)+)((?:\+.*\n)+)", re.MULTILINE)
 TOKEN = re.compile(r"""(?:\#|//).*|\w*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|[\w$]+|[-=!<>&|?*+]+|\S""")
-NO_CODE = re.compile(r"\s*(?:import |from \S+ import|export .*from |/?\*|$)")
+NO_CODE = re.compile(r"\s*(?:lazy )?(?:import |from \S+ import|export .*from |/?\*|$)")
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Learned:
 
 
 def learn(
-    checker: Checker, commits: int = 0, gateway: "Gateway | None" = None, step: Callable[[str], None] = lambda _: None
+    checker: Checker, commits: int = 0, gateway: Gateway | None = None, step: Callable[[str], None] = lambda _: None
 ) -> Learned:
     """Writes nothing to the project."""
     workspace, replay = checker.workspace, Replay(checker)

@@ -30,7 +30,7 @@ def finding_cluster(example: Example) -> str:
     return hashlib.sha256(ascii((example.language, example.rule, gist)).encode()).hexdigest()[:8]
 
 
-def message_pattern(examples: Sequence[Example], holes: Sequence["Hole"] = ()) -> str:
+def message_pattern(examples: Sequence[Example], holes: Sequence[Hole] = ()) -> str:
     """What the findings' messages have in common. A type error's names the types for which the fix was right."""
     rows = [QUOTED.split(example.message.partition("\n")[0]) for example in examples]
     if not examples[0].rule or any(row[::2] != rows[0][::2] for row in rows):

@@ -50,7 +50,7 @@ def optional(notes: list[str]) -> Iterator[None]:
         notes.append(f"Nothing was learned from this run: {error!r}")
 
 
-def model_examples(applied: Iterable[Applied], snapshot: Snapshot) -> "list[Example]":
+def model_examples(applied: Iterable[Applied], snapshot: Snapshot) -> list[Example]:
     found = []
     for one in (one for one in applied if one.fix.lane == "model" and len(one.before) == 1):
         from clinic.learn.examples import from_fixes
@@ -75,7 +75,7 @@ class Reported:
         with suppress(OSError, ValueError):
             self._index = json.loads((self._folder / "index.json").read_bytes())
 
-    def settle(self, outcome: Outcome) -> "list[Example]":
+    def settle(self, outcome: Outcome) -> list[Example]:
         """Give what has been fixed since, and remember what this run leaves."""
         earlier, disk, found = dict(self._index), self._workspace.worktree.files, []
         for path, (id, staged, _) in earlier.items():
@@ -111,13 +111,13 @@ class Reported:
             files.replace(self._folder / self._name(path), json.dumps([text, rows]).encode())
             self._index[path] = entry
 
-    def _fixed(self, snapshot: Snapshot, path: str) -> "list[Example]":
+    def _fixed(self, snapshot: Snapshot, path: str) -> list[Example]:
         from clinic.diff import hunks
         from clinic.verify.compare import match
 
         try:
             old, rows = json.loads((self._folder / self._name(path)).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
         reported = [replace(finding := Finding(*row), kind=Kind(finding.kind)) for row in rows]
         changes = hunks(old, snapshot.text(path))

@@ -155,7 +155,7 @@ def quarantined(root: Path) -> dict[str, str]:
     for file in _rule_files(root / QUARANTINE):
         try:
             reasons[file.stem] = str(documents_in(file)[0]["metadata"]["quarantine"]["reason"])
-        except (ClinicError, LookupError, TypeError):
+        except ClinicError, LookupError, TypeError:
             reasons[file.stem] = "no reason is recorded"
     return reasons
 

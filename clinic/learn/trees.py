@@ -27,8 +27,8 @@ class Tree:
     end: int
     source: str = field(repr=False)
     named: bool
-    children: list["Tree"]
-    parent: "Tree | None" = field(default=None, repr=False)
+    children: list[Tree]
+    parent: Tree | None = field(default=None, repr=False)
 
     @property
     def text(self) -> str:
@@ -39,7 +39,7 @@ class Tree:
         return self.parent.kind if self.parent else ""
 
     @cached_property
-    def leaves(self) -> list["Tree"]:
+    def leaves(self) -> list[Tree]:
         return [leaf for child in self.children for leaf in child.leaves] if self.children else [self]
 
     @cached_property
@@ -47,7 +47,7 @@ class Tree:
         return tuple(leaf.text for leaf in self.leaves)
 
     @property
-    def parts(self) -> list["Tree"]:
+    def parts(self) -> list[Tree]:
         return [child for child in self.children if child.named]
 
     @property
@@ -64,7 +64,7 @@ class Tree:
     def all_contents(self) -> set[Tokens]:
         return {node.contents for node in self.walk()} - {()}
 
-    def walk(self) -> Iterator["Tree"]:
+    def walk(self) -> Iterator[Tree]:
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())

@@ -43,6 +43,6 @@ def since(entries: list[Entry], when: str) -> Period:
         else:
             title, start = f"the time since {when.strip()}", datetime.fromisoformat(when.strip())
         first = stamp(start)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ClinicError(f"`{when}` is not a time", "Give a date such as 2027-01-31, or a span such as 30d.") from None
     return Period(title, [entry for entry in entries if entry.at >= first])

@@ -1,7 +1,5 @@
 """What a run cost and saved. A clean run loads neither prices nor the ledger, hence the late imports."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence

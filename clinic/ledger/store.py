@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from clinic.ledger.entries import (
     Call,
@@ -26,8 +26,6 @@ from clinic.ledger.usage import Usage
 from clinic.workspace.files import locked
 from clinic.workspace.project import Project
 
-E = TypeVar("E", bound=Entry)
-
 VERSION = 1
 SUMMARY = 80
 YEARS = range(2000, 2200)  # Any other is damage, and some systems cannot give its local day.
@@ -45,11 +43,11 @@ class Ledger:
         self.run = run or new_id()
         self.session = session or os.environ.get("CLINIC_SESSION") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
-    def add(self, entry: E) -> E:
+    def add[E: Entry](self, entry: E) -> E:
         """Returns the record as it was stored."""
         return self.add_all([entry])[0]
 
-    def add_all(self, entries: Iterable[E]) -> list[E]:
+    def add_all[E: Entry](self, entries: Iterable[E]) -> list[E]:
         stored = [self._prepared(entry) for entry in entries]
         if stored:
             lines = "".join(encode(entry) + "\n" for entry in stored).encode()
@@ -64,7 +62,7 @@ class Ledger:
         verdict = self.add(Verdict(id=call.id, run=call.run, verified=verified, reason=reason))
         return replace(call, verified=verified, reason=verdict.reason)
 
-    def read(self, kind: type[E], since: datetime | None = None) -> list[E]:
+    def read[E: Entry](self, kind: type[E], since: datetime | None = None) -> list[E]:
         """The records of one type, oldest first. Only their lines are parsed, so `since` keeps a long ledger quick."""
         first = stamp(since).encode() if since else b""
         return merge(found[0] for found in self._lines(kind) if found["at"] >= first).of(kind)
@@ -91,7 +89,7 @@ class Ledger:
         pattern = rf'{{"v":\d+,"type":"(?P<type>{names})","id":"(?P<id>.*?)","at":"(?P<at>[^"\n]*)".*}}'
         return re.finditer(pattern.encode(), self.data())
 
-    def _prepared(self, entry: E) -> E:
+    def _prepared[E: Entry](self, entry: E) -> E:
         texts: dict[str, Any] = {n: summarise(text) for n in ("summary", "reason") if (text := getattr(entry, n, ""))}
         return replace(entry, run=entry.run or self.run, session=entry.session or self.session, **texts)
 
@@ -116,7 +114,7 @@ class History:
     unreadable: int = 0  # Lines torn by a kill, or damaged since.
     newer: int = 0  # Lines that only a later release understands.
 
-    def of(self, kind: type[E]) -> list[E]:
+    def of[E: Entry](self, kind: type[E]) -> list[E]:
         return [entry for entry in self.entries if isinstance(entry, kind)]
 
 
@@ -153,7 +151,7 @@ def _decoded(lines: Iterable[bytes], history: History) -> Iterator[Entry]:
                 history.newer += 1
             else:
                 yield _entry(TYPES[record["type"]], record)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             history.unreadable += 1
 
 

@@ -26,7 +26,7 @@ class Usage(NamedTuple):
         return self.prompt + self.output
 
     @property
-    def cold(self) -> "Usage":
+    def cold(self) -> Usage:
         """The same request to a model that has nothing cached."""
         return self._replace(cache_read=0, cache_write=self.cache_write + self.cache_read)
 

@@ -66,7 +66,7 @@ async def send(client: anthropic.AsyncAnthropic, body: dict[str, Any], seconds: 
         # The SDK's own limit is for each read, which a server that sends keep-alive spaces never reaches.
         async with asyncio.timeout(seconds):
             raw = await client.messages.with_raw_response.create(**body, timeout=seconds + 1)
-    except (TimeoutError, anthropic.APITimeoutError):
+    except TimeoutError, anthropic.APITimeoutError:
         return Response("timeout", f"no answer in {seconds:.3g} s")
     except anthropic.APIStatusError as error:
         code, wait = error.status_code, error.response.headers.get("retry-after", "1")
@@ -81,7 +81,7 @@ async def send(client: anthropic.AsyncAnthropic, body: dict[str, Any], seconds: 
 def response_in(body: bytes) -> Response:
     try:
         return _read(json.loads(body))
-    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+    except ValueError, TypeError, AttributeError, LookupError, RecursionError:
         return Response("error", "the answer is no message")
 
 

@@ -7,7 +7,7 @@ HIDDEN = "…"
 # A checker may cut a long value short, and its closing quote with it.
 SINGLE, DOUBLE = r"'(?:\\.|[^'\\\n])*(?:'|$)", r"\"(?:\\.|[^\"\\\n])*?(?:\"|\.\.\.(?=')|$)"
 STRING = re.compile(f"{SINGLE}|{DOUBLE}", re.MULTILINE)
-PYTHON_TYPE = re.compile(rf"\bLiteral\[(?:{SINGLE}|{DOUBLE}|[^]'\"\n])*", re.MULTILINE)
+PYTHON_TYPE = re.compile(rf"\bLiteral\[(?:{SINGLE}|{DOUBLE}|[^]'\"\n])*+", re.MULTILINE)
 SCRIPT_TYPE = re.compile(rf"(?<=[ '(<\[]){DOUBLE}", re.MULTILINE)
 TYPE = re.compile(r'"(?:[\w.]+\[.*\]|.* \| .*)"')
 PLAIN_WORDS = re.compile(r".{0,6}|[A-Za-z_ -]{,24}")  # The kind of value that names an option or a member.

@@ -249,7 +249,7 @@ class Gateway:
             account.mark(name, MONTH)
         return bool(refused)
 
-    def _record(self, request: Request, body: dict[str, Any], response: "Response", status: str, took: float) -> Call:
+    def _record(self, request: Request, body: dict[str, Any], response: Response, status: str, took: float) -> Call:
         rung, usage = request.rung, response.usage or Usage()
         cost = rung.cost(usage, self.prices) if response.cost is None else response.cost
         if not response.usage:

@@ -56,7 +56,7 @@ def json_in(text: str, schema: dict[str, Any]) -> dict[str, Any] | None:
     for _, match in zip(range(20), re.finditer(r"\{\s*\"", text), strict=False):
         try:
             value = json.JSONDecoder(strict=False).raw_decode(text, match.start())[0]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         if _fits(value, schema):
             return dict(value)

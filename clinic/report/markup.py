@@ -55,7 +55,7 @@ def _safe(value: object) -> str:
 
 
 @cache
-def template(name: str) -> "jinja2.Template":
+def template(name: str) -> jinja2.Template:
     """Every value that it prints goes through `prose`, unless it is `Markdown`."""
     import jinja2
 

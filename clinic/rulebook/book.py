@@ -106,7 +106,7 @@ class Reader:
             for utility in self._under(config.get("utilDirs") or []):
                 self._book.utilities += self._documents(utility)
             return self._under(config.get("ruleDirs") or [])
-        except (AttributeError, TypeError):
+        except AttributeError, TypeError:
             raise ClinicError(f"{path} is not a valid ast-grep configuration") from None
 
     def _under(self, folders: list[str]) -> list[str]:

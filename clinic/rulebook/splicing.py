@@ -9,6 +9,7 @@ from itertools import chain
 from ast_grep_py import SgNode, SgRoot
 
 from clinic.code.syntax import node_at, span
+from clinic.languages import without_lazy
 from clinic.records import Edit
 from clinic.rulebook.engine import Match
 from clinic.rulebook.layout import outline, relaid, squeezed, within
@@ -41,8 +42,8 @@ def is_python(text: str) -> bool:
     """tree-sitter lets pass much that Python refuses."""
     with warnings.catch_warnings(action="ignore"):
         try:
-            return bool(ast.parse(text))
-        except (SyntaxError, ValueError, RecursionError):
+            return bool(ast.parse(without_lazy(text)))
+        except SyntaxError, ValueError, RecursionError:
             return False
 
 

@@ -36,7 +36,7 @@ class Call:
         with self._lock, suppress(OSError):
             wire.send(self.connection, tag, data)
 
-    def attend(self, calls: "SimpleQueue[tuple[Call, Any]]") -> None:
+    def attend(self, calls: SimpleQueue[tuple[Call, Any]]) -> None:
         with self.connection, suppress(OSError):
             calls.put((self, marshal.loads(wire.receive(self.connection)[1])))
             while not select.select([self.connection], [], [], wire.PULSE_SECONDS)[0]:
@@ -85,7 +85,7 @@ def _run(call: Call, request: Any) -> tuple[bytes, int]:
         os.chdir("/")
 
 
-def _accept(listener: socket.socket, calls: "SimpleQueue[tuple[Call, Any]]") -> None:
+def _accept(listener: socket.socket, calls: SimpleQueue[tuple[Call, Any]]) -> None:
     while True:
         threading.Thread(target=Call(listener.accept()[0]).attend, args=(calls,), daemon=True).start()
 

@@ -60,7 +60,7 @@ class Contents:
         for path in paths:
             try:
                 mode = os.lstat(self._root / path).st_mode
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 continue
             if stat.S_ISLNK(mode):
                 listing.links.append(path)

@@ -67,9 +67,7 @@ def link(path: Path, target: Path, *, folder: bool) -> None:
 
 def is_link(path: Path) -> bool:
     """Or a junction, which npm and pnpm make on Windows."""
-    with suppress(OSError, ValueError):
-        return bool(os.readlink(path))
-    return False
+    return path.is_symlink() or path.is_junction()
 
 
 @contextmanager
@@ -95,7 +93,7 @@ def _take(descriptor: int) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return False
     return True
 

@@ -18,7 +18,7 @@ class Git:
     common_dir: Path  # Shared by linked work trees.
 
     @classmethod
-    def find(cls, folder: Path) -> "Git | None":
+    def find(cls, folder: Path) -> Git | None:
         root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
         if not root:
             return None

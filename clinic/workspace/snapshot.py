@@ -4,12 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from clinic.records import Edit
 from clinic.source import Source
 
-T = TypeVar("T")
 MOST_LAYOUTS = 8
 
 
@@ -64,14 +63,14 @@ class Snapshot:
     def text(self, path: str) -> str:
         return self.source(path).text
 
-    def derived(self, build: Callable[["Snapshot"], T]) -> T:
+    def derived[T](self, build: Callable[[Snapshot], T]) -> T:
         """`build(self)`, computed once."""
         if build not in self._derived:
             self._derived[build] = build(self)
         value: T = self._derived[build]
         return value
 
-    def from_paths(self, build: Callable[["Snapshot"], T]) -> T:
+    def from_paths[T](self, build: Callable[[Snapshot], T]) -> T:
         """`derived`, for a value that depends on the paths alone. It outlives edits to the files."""
         if build not in self._layout:
             self._layout[build] = build(self)
@@ -97,14 +96,14 @@ class Snapshot:
             path = path.rpartition("/")[0]
             yield from (found for name in names if (found := f"{path}/{name}" if path else name) in self.files)
 
-    def apply(self, edits: Iterable[Edit]) -> "Snapshot":
+    def apply(self, edits: Iterable[Edit]) -> Snapshot:
         """Raises ValueError where a file's encoding cannot hold an edit."""
         by_path = defaultdict(list)
         for edit in edits:
             by_path[edit.path].append(edit)
         return self.with_files({path: self.source(path).edited(own) for path, own in by_path.items()})
 
-    def with_files(self, contents: Mapping[str, bytes | None]) -> "Snapshot":
+    def with_files(self, contents: Mapping[str, bytes | None]) -> Snapshot:
         """Replace or add whole files. None removes one."""
         written = {path: data for path, data in contents.items() if data is not None}
         files = {**self.files, **{path: blob_id(data) for path, data in written.items()}}
@@ -118,7 +117,7 @@ class Snapshot:
 
     def sibling(
         self, files: Mapping[str, str], edited: Mapping[str, bytes] = {}, submodules: Mapping[str, str] = {}
-    ) -> "Snapshot":
+    ) -> Snapshot:
         """Another snapshot of the same project, which shares what this one has already read."""
         other = Snapshot(files, self._store, edited)
         other._sources, other._layouts = self._sources, self._layouts

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 from clinic.errors import ClinicError
 from clinic.languages import SETTINGS, SOURCES
@@ -22,8 +22,6 @@ from clinic.workspace.mirror import Mirror
 from clinic.workspace.project import Project
 from clinic.workspace.snapshot import Snapshot, blob_id, differing
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 CODE = SOURCES + SETTINGS
 EMPTY = blob_id(b""), hashlib.sha256(b"blob 0\0").hexdigest()  # In either of git's object formats.
 
@@ -59,11 +57,11 @@ class Workspace:
         self._per_run: dict[object, Any] = {}
         self._computing: dict[object, threading.Lock] = {}
 
-    def once(self, compute: Callable[["Workspace", *Arguments], T], *arguments: *Arguments) -> T:
+    def once[*Arguments, T](self, compute: Callable[[Workspace, *Arguments], T], *arguments: *Arguments) -> T:
         """`compute(self, *arguments)`, kept until the next `refresh`."""
         return self.shared((compute, arguments), lambda: compute(self, *arguments))
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, or the value that this run already has under the key."""
         with self._computing.setdefault(key, threading.Lock()):
             if key not in self._per_run:

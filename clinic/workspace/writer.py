@@ -24,7 +24,7 @@ class Change(NamedTuple):
     new: bytes | None
 
     @property
-    def reversed(self) -> "Change":
+    def reversed(self) -> Change:
         return Change(self.new, self.old)
 
 

@@ -65,7 +65,7 @@ def test_black(repo):
     [
         ("prettier@3.10.3", {".prettierrc": {"singleQuote": True}, ".prettierignore": "made\n"}),
         (
-            "@biomejs/biome@2.6.12",
+            "@biomejs/biome@2.6.13",
             {
                 "biome.json": {
                     "files": {"includes": ["**", "!made"]},

@@ -26,7 +26,7 @@ BOT = {"login": "github-actions[bot]", "type": "Bot"}
 @cache
 def description():
     return json.loads(
-        (tools.npm("@octokit/openapi@23.0.2") / "@octokit/openapi/generated/api.github.com.json").read_bytes()
+        (tools.npm("@octokit/openapi@24.0.0") / "@octokit/openapi/generated/api.github.com.json").read_bytes()
     )
 
 

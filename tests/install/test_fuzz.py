@@ -50,7 +50,7 @@ def test_fuzz_pre_commit_config_against_the_parser_that_pre_commit_uses(edits, m
     for old, new in edits(precommit.add_entry, CONFIG, mutants.texts([*LAYOUTS.values()], pieces, 80)):
         try:
             before = yaml.load(old, yaml.CSafeLoader) or {}
-        except (yaml.YAMLError, ValueError):
+        except yaml.YAMLError, ValueError:
             continue
         repos = [{"repo": "local", "hooks": [precommit.LOCAL]}, *(before.get("repos") or ())]
         assert yaml.load(new, yaml.CSafeLoader) == before | {"repos": repos}, old

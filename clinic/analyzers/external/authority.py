@@ -1,6 +1,5 @@
 """Where a project has chosen a Python type checker, its word beats the bundled pyrefly's."""
 
-import re
 from collections.abc import Iterable
 
 from clinic.analyzers.external.mypy import Mypy
@@ -8,7 +7,7 @@ from clinic.analyzers.external.pyright import Pyright
 from clinic.analyzers.external.python import QUOTED, TypeChecker
 from clinic.analyzers.external.targets import commands
 from clinic.analyzers.external.ty import Ty
-from clinic.analyzers.python.imports import top_names
+from clinic.analyzers.python.imports import is_relative, top_names
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -52,7 +51,7 @@ def twin(finding: Finding, among: Iterable[Finding]) -> Finding:
 def _is_own_module(workspace: Workspace, finding: Finding) -> bool:
     """`ignore_missing_imports` is meant for dependencies. It must not hide a file that was deleted or never added."""
     module = QUOTED.search(finding.message)
-    if not module or re.match(r"\s*from\s+\.", finding.code):
+    if not module or is_relative(finding):
         return True
     top = module[1].partition(".")[0]
     return any(top in snapshot.from_paths(top_names) for snapshot in (workspace.worktree, workspace.head))

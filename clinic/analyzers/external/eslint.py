@@ -130,7 +130,7 @@ def _suppressions(job: Job) -> dict[str, dict[str, int]]:
     try:
         table = parse_jsonc(job.snapshot.text(path)) if path in job.snapshot.files else {}
         return {file: {rule: int(entry["count"]) for rule, entry in rules.items()} for file, rules in table.items()}
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise ClinicError(f"{path} is damaged", "Write it again with `eslint --suppress-all`.") from None
 
 

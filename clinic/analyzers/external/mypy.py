@@ -17,6 +17,7 @@ from clinic.analyzers.external.python import QUOTED, TypeChecker
 from clinic.analyzers.external.runners import is_projects_own
 from clinic.analyzers.external.targets import likely_targets
 from clinic.code.projects import toml_table
+from clinic.languages import without_lazy
 from clinic.records import Finding, Kind
 from clinic.source import Source
 from clinic.workspace import files
@@ -84,7 +85,7 @@ class Mypy(TypeChecker):
         if str(table.get("check_untyped_defs", table.get("strict"))).lower() in ("true", "1", "yes", "on"):
             return True
         with suppress(SyntaxError, ValueError, RecursionError):
-            for node in ast.walk(ast.parse(snapshot.text(finding.path))):
+            for node in ast.walk(ast.parse(without_lazy(snapshot.text(finding.path)))):
                 if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and not node.returns:
                     typed = any(isinstance(part, ast.arg) and part.annotation for part in ast.walk(node.args))
                     if not typed and node.lineno <= finding.line <= (node.end_lineno or 0):

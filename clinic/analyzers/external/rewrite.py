@@ -31,7 +31,7 @@ def with_safe_fixes(
         try:
             _shadow(job, paths, root)
             left = Counter(map(_key, fix(replace(job, root=root, paths=paths))))
-        except (ClinicError, OSError):
+        except ClinicError, OSError:
             return failing
         fixed = {path: Source(path, (root / path).read_bytes()).text for path in paths}
     gone = Counter(map(_key, every)) - left

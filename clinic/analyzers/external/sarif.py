@@ -73,7 +73,7 @@ def read_report(job: Job, name: str, done: CompletedProcess[bytes]) -> list[Find
         runs = first_json(done.stdout, "{")["runs"]
         findings = [finding for run in runs for finding in _findings(job, name, run)]
         failed = any(not call["executionSuccessful"] for run in runs for call in run.get("invocations", ()))
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         cure = f"Give [sarif.{name}] a `command` that prints SARIF on standard output."
         raise ClinicError(f"no SARIF came: {failure(name, done).message}", cure) from None
     if not runs or failed or (done.returncode and not any(run["results"] for run in runs)):

@@ -46,7 +46,7 @@ def judge_missing(
     top = module.partition(".")[0]
     written = snapshot.text(finding.path)[finding.start : finding.end]
     guarded = finding.code[:1].isspace()
-    if not top or re.match(r"\s*from\s+\.", finding.code) or written.startswith("."):
+    if not top or is_relative(finding) or written.startswith("."):
         return "optional" if guarded and is_tried(snapshot, finding) else "finding"
     if (
         (needed := _requirement(snapshot, top)) is not None
@@ -62,6 +62,10 @@ def judge_missing(
     if "# /// script" in snapshot.text(finding.path):  # It runs in an environment of its own.
         return "optional"
     return "optional" if guarded and (is_tried(snapshot, finding) or not _on_disk(workspace, top)) else "finding"
+
+
+def is_relative(finding: Finding) -> bool:
+    return bool(re.match(r"\s*(lazy\s+)?from\s+\.", finding.code))
 
 
 def uninstalled(source: str, modules: dict[str, list[str]], python: Interpreter) -> Fault:

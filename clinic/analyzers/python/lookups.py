@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from clinic.analyzers.python.imports import is_relative
 from clinic.code.search import WORD, matches
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
@@ -17,7 +18,7 @@ def is_found_at_run_time(snapshot: Snapshot, finding: Finding) -> bool:
     text, quoted = snapshot.text(finding.path), re.findall(r"`([\w.]+)`", finding.message)
     if finding.kind is Kind.NAME and quoted:
         return makes_names(text) or is_declared_global(text, quoted[0]) or is_for_python_2(text, finding)
-    if finding.kind is Kind.MODULE and quoted and not re.match(r"\s*from\s+\.", finding.code):
+    if finding.kind is Kind.MODULE and quoted and not is_relative(finding):
         return bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
     if finding.kind is Kind.EXPORT and len(quoted) > 1:
         return _is_in_source(snapshot, quoted[0], quoted[1])

@@ -91,7 +91,7 @@ def _near_sys_path(source: Source) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _bare_imports(source: Source) -> set[str]:
-    found = re.findall(r"(?:^|\n)[ \t]*(?:from +(\w+)|import +([\w., ]+))", source.text)
+    found = re.findall(r"(?:^|\n)[ \t]*(?:lazy +)?(?:from +(\w+)|import +([\w., ]+))", source.text)
     names = {
         name.strip().partition(" ")[0].partition(".")[0] for one, many in found for name in (one or many).split(",")
     }

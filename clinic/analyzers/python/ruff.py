@@ -150,5 +150,5 @@ def _finding(snapshot: Snapshot, path: str, row: dict[str, Any]) -> Finding:
 def _cell_line(notebook: str, cell: int | None, line: int) -> str:
     try:
         return "".join(json.loads(notebook)["cells"][(cell or 0) - 1]["source"]).split("\n")[line - 1]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return ""

@@ -54,7 +54,7 @@ def by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, list
 
 
 def ruff_command(workspace: Workspace, snapshot: Snapshot, config: str | None) -> list[str | Path]:
-    own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py314"]
+    own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py315"]
     return [
         ruff_program(workspace, snapshot, config),
         "check",

@@ -58,7 +58,7 @@ class Diagnostic(NamedTuple):
     end: Point
     code: int
     message: str
-    related: Sequence["Diagnostic"] = ()
+    related: Sequence[Diagnostic] = ()
     syntactic: bool = False
 
 

@@ -63,7 +63,7 @@ class NativeApi(Backend):
         methods += ["getDeclarationDiagnostics"] if options.get("declaration") or options.get("composite") else []
         checkers = [{"snapshot": self._snapshot, "project": program.handle}]
         if not (lacking := _may_lack_a_global_type(snapshot, program, paths)):
-            count = min(MOST_CHECKERS, os.cpu_count() or 1, len(paths) // FILES_PER_CHECKER)
+            count = min(MOST_CHECKERS, os.process_cpu_count() or 1, len(paths) // FILES_PER_CHECKER)
             checkers += [self._another_checker(project["configFileName"]) for _ in range(count - 1)]
         files = [self.documents.absolute(path) for path in paths]
         shares = [checker | {"files": files[n :: len(checkers)]} for n, checker in enumerate(checkers)]

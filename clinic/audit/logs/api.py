@@ -56,9 +56,9 @@ class Reply(Struct, gc=False):
     timestamp: Moment = None
     task: str | None = None
     category: str | None = None
-    message: "Reply | str | None" = None
-    result: "Reply | str | None" = None
-    response: "Reply | str | None" = None
+    message: Reply | str | None = None
+    result: Reply | str | None = None
+    response: Reply | str | None = None
     session: None = field(default=None, name="sessionId")  # A line with this is a transcript's.
 
 

@@ -22,7 +22,7 @@ class Arguments(Struct, gc=False):
     old_string: str = ""
     new_string: str = ""
     content: str = ""
-    edits: list["Arguments"] = field(default_factory=list)
+    edits: list[Arguments] = field(default_factory=list)
     offset: Any = None
     limit: Any = None
 

@@ -19,7 +19,7 @@ class Tokens(Struct, gc=False):
     cached_input_tokens: Count = 0
     reasoning_output_tokens: Count = 0
 
-    def minus(self, other: "Tokens") -> "Tokens":
+    def minus(self, other: Tokens) -> Tokens:
         return Tokens(*(max(getattr(self, name) - getattr(other, name), 0) for name in self.__struct_fields__))
 
 
@@ -107,7 +107,7 @@ def _member(encoded: Any, *names: str) -> Any:
     try:
         value = json.loads(encoded)
         return next((value[name] for name in names if name in value), None)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 

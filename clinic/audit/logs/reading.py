@@ -60,7 +60,7 @@ class Log:
                 for number, line in enumerate(() if refusal else lines, 1):
                     try:
                         request = reader.take(decode(line), number)
-                    except (ValueError, RecursionError):
+                    except ValueError, RecursionError:
                         reader, request = self._odd_line(reader, line, number)
                         decode = DECODERS.get(type(reader), _nothing)
                     if request:

@@ -49,7 +49,7 @@ class Candidate:
             len(self.module),
         )
 
-    def beats(self, other: "Candidate") -> bool:
+    def beats(self, other: Candidate) -> bool:
         """`other` ranks lower, and means something else."""
         if self.evidence < Evidence.OTHER_FILES:
             return other.evidence > self.evidence

@@ -34,13 +34,13 @@ class Target:
     shape: Shape
 
 
-def modules_for(context: Context, path: str) -> "Modules":
+def modules_for(context: Context, path: str) -> Modules:
     folders = context.snapshot.from_paths(project_folders)
     return _modules(context, max((folder for folder in folders if path.startswith(f"{folder}/")), key=len, default=""))
 
 
 @per_pass
-def _modules(context: Context, folder: str) -> "Modules":
+def _modules(context: Context, folder: str) -> Modules:
     return Modules(context, folder)
 
 

@@ -140,7 +140,7 @@ def _defining(modules: Modules, path: str, names: list[Import]) -> dict[str, str
 
 def _repointed(context: Context, path: str, old: Import, new: str) -> tuple[Edit, ...]:
     text = context.snapshot.text(path)
-    start = text.index(old.module, old.statement[0] + len("from")) if old.name else old.span[0]
+    start = text.index(old.module, text.index("from", old.statement[0]) + len("from")) if old.name else old.span[0]
     edits = [Edit(path, start, start + len(old.module), new)]
     if not old.name and not old.alias:
         for use in (use for use in scopes.mentions(old.bound, tree.root_of(context, path)) if not use.binder):
@@ -168,7 +168,7 @@ def imported_name(context: Context, finding: Finding) -> Fix | Doubt | None:
     nears = [near for near in nears if modules.member(key, near.name)]
     meant = spelling.sole(nears, Gap.STYLE)
     if homes and search.winner is homes[0] and homes[0].place is Place.TOP and not (meant or context.in_progress):
-        new = Import(spelled(modules, path, homes[0].module), one.name, one.alias)
+        new = Import(spelled(modules, path, homes[0].module), one.name, one.alias, lazy=one.lazy)
         if one.blocks or not makes_cycle(modules, path, new):
             edits = _split_off(context, path, one, new)
             return Fix((finding,), edits, "imported-name", homes[0].reason, uncovers=frozenset({Kind.TYPE}))

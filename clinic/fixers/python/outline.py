@@ -13,24 +13,24 @@ Shape = Literal["module", "class", "function", "variable", "unknown"]
 STRING = "|".join(
     rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*{q * 3}|{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}?" for q in "\"'"
 )
-GAP = r"(?>(?:[ \t]|\\\n)+)"
+GAP = r"(?:[ \t]|\\\n)"
 TOKEN = re.compile(
     rf"""{STRING}|\#[^\n]*|\n(?P<indent>[ \t]*+)(?:
-        (?P<statement>(?:from{GAP}?(?P<module>[\w.]+){GAP}?)?import\b{GAP}?
-            (?P<names>\((?>(?:\#[^\n]*|[^()\#]+)*)\)|(?:{GAP}?[^\s;\#\\]++)+))
-        |(?:async{GAP})?(?P<keyword>def|class){GAP}(?P<defined>\w+)
+        (?P<statement>(?P<lazy>lazy{GAP}++)?(?:from{GAP}*+(?P<module>[\w.]+){GAP}*+)?import\b{GAP}*+
+            (?P<names>\((?:\#[^\n]*|[^()\#])*+\)|(?:{GAP}*+[^\s;\#\\])+))
+        |(?:async{GAP}++)?(?P<keyword>def|class){GAP}++(?P<defined>\w+)
         |(?P<block>if|elif|else|try|except|finally|with|for|while)\b
         |(?:type[ ])?(?P<assigned>\w+(?:,[ ]*\w+)*)(?:[ ]+=[^=]|:[ ]|(?<=\w)(?P<tight>=))
         |(?<=\n)[\w@])""",
     re.VERBOSE | re.DOTALL,
 )
-BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*""", re.DOTALL)
-ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}as{GAP}(\w+))?")
+BODY = re.compile(rf"""(?:[^"'#\n]+|{STRING}|#[^\n]*|\n(?![\w@])|["'])*+""", re.DOTALL)
+ALIAS = re.compile(rf"#[^\n]*|([\w.]+|\*)(?:{GAP}+as{GAP}+(\w+))?")
 VERSION = re.compile(r"sys\.version_info >= \(3, (\d+)")
 TYPE_CHECKING = re.compile(r"if [\w.]*TYPE_CHECKING\b")
 LOCAL = re.compile(r"(?:def|async|class)\b|if __name__")
 NEVER = 1000  # In place of a version, for a name that only type checkers see.
-LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*)", re.MULTILINE)
+LISTED = re.compile(r"^[ \t]*__all__\b[^=(\n]*[=(]\s*[\[(]((?:#[^\n]*|[^\])#])*+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Import:
     span: tuple[int, int] = (0, 0)
     statement: tuple[int, int] = (0, 0)
     blocks: tuple[str, ...] = ()  # The first lines of the blocks around it, outermost first.
+    lazy: bool = False
 
     @cached_property
     def bound(self) -> str:
@@ -53,7 +54,8 @@ class Import:
         return (self.name or self.module) + (f" as {self.alias}" if self.alias else "")
 
     def __str__(self) -> str:
-        return f"from {self.module} import {self.item}" if self.name else f"import {self.item}"
+        start = f"from {self.module} import" if self.name else "import"
+        return f"{'lazy ' * self.lazy}{start} {self.item}"
 
     @property
     def is_local(self) -> bool:
@@ -139,7 +141,8 @@ def _imports(token: re.Match[str], blocks: tuple[str, ...]) -> Iterator[Import]:
     for item in ALIAS.finditer(token.string, *token.span("names")):
         if item[1]:
             module, name = (token["module"], item[1]) if token["module"] else (item[1], None)
-            yield Import(module, name, item[2], (item.start() - 1, item.end() - 1), statement, blocks)
+            span = item.start() - 1, item.end() - 1
+            yield Import(module, name, item[2], span, statement, blocks, bool(token["lazy"]))
 
 
 def _is_local(blocks: tuple[str, ...]) -> bool:

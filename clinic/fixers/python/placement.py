@@ -64,6 +64,7 @@ def add_import(context: Context, path: str, wanted: Sequence[Import], before: in
     statements = [list(names) for _, names in groupby(present, key=lambda one: one.statement)]
     wanted, first = sorted(wanted, key=_name_order), wanted[0]
     same = [names for names in statements if first.name and names[0].name and names[0].module == first.module]
+    same = [names for names in same if not names[0].lazy]
     plain = [names for names in same if not any(one.alias not in (None, one.name) or one.name == "*" for one in names)]
     if plain and not first.alias and all(one.alias for one in plain[0]):  # `X as X` marks a re-export.
         listed = modules.outline(path).listed
@@ -141,6 +142,7 @@ def _beside(modules: Modules, path: str, statements: list[Import], new: Import, 
     # Imports further down, below other code, are there for a reason of their own.
     code = min((one.start for one in modules.outline(path).definitions.values() if one.shape != "variable"), default=0)
     statements = [one for one in statements if one.statement[0] < code] or statements
+    statements = [one for one in statements if not one.lazy] or statements
     section = [one for one in statements if order(one)[0] == order(new)[0]]
     gap = "" if section else "\n"
     if earlier := [one for one in section or statements if order(one) <= order(new)]:

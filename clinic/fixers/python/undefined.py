@@ -68,7 +68,7 @@ def _words(root: SgNode) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", " ".join(set(root.text().split()))))
 
 
-def _case(context: Context, finding: Finding) -> "Case":
+def _case(context: Context, finding: Finding) -> Case:
     """Two analyzers may report the name. The first to be asked about speaks for both."""
     cases, key = _cases(context), (finding.path, _name(context, finding))
     if key not in cases:
@@ -77,7 +77,7 @@ def _case(context: Context, finding: Finding) -> "Case":
 
 
 @per_pass
-def _cases(_: Context) -> dict[tuple[str, str], "Case"]:
+def _cases(_: Context) -> dict[tuple[str, str], Case]:
     return {}
 
 

@@ -15,9 +15,9 @@ BIOME_RULES = {
 UNFORMATTED = {"formatter": {"enabled": False}}
 LINTERS = {
     "eslint": (ESLINT, {"eslint.config.mjs": f"export default [{{ignores: ['made']}}, {{rules: {RULES}}}];"}),
-    "oxlint": ("oxlint@1.100.0", {".oxlintrc.json": {"ignorePatterns": ["made"], "rules": RULES}}),
+    "oxlint": ("oxlint@1.101.0", {".oxlintrc.json": {"ignorePatterns": ["made"], "rules": RULES}}),
     "biome": (
-        "@biomejs/biome@2.6.12",
+        "@biomejs/biome@2.6.13",
         {"biome.json": {"files": {"includes": ["**", "!made"]}, "linter": {"rules": BIOME_RULES}, **UNFORMATTED}},
     ),
 }

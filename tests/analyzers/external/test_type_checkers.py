@@ -45,7 +45,7 @@ def install(repo, checker):
     if checker == "pyright":
         repo.link_packages(tools.npm("pyright@1.1.414"))
     else:
-        package = {"mypy": "mypy==2.5.0", "basedpyright": "basedpyright==1.40.2", "ty": "ty==1.5.0"}[checker]
+        package = {"mypy": "mypy==2.5.0", "basedpyright": "basedpyright==1.40.3", "ty": "ty==1.6.0"}[checker]
         (repo.root / ".venv").symlink_to(tools.pypi(package))
     return repo
 

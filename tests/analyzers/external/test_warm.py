@@ -57,7 +57,7 @@ class Linted:
 
     def __init__(self, repo, dice, _):
         self.repo, self.dice = repo, dice
-        packages = "eslint@9.39.4", "typescript-eslint@8.79.0", "eslint-plugin-import@2.32.0", tools.TYPESCRIPT[5]
+        packages = "eslint@9.39.4", "typescript-eslint@8.80.0", "eslint-plugin-import@2.32.0", tools.TYPESCRIPT[5]
         options = {"strict": True, "lib": ["es5", "es2015.promise"], "types": []}
         repo.link_packages(tools.npm(*packages))
         repo.write({"tsconfig.json": {"compilerOptions": options, "include": ["src"]}})
@@ -84,7 +84,7 @@ class Typed:
     def __init__(self, repo, dice, checker):
         self.repo, self.dice, self.based = repo, dice, checker == "basedpyright"
         if self.based:
-            (repo.root / ".venv").symlink_to(tools.pypi("basedpyright==1.40.2"))
+            (repo.root / ".venv").symlink_to(tools.pypi("basedpyright==1.40.3"))
         else:
             repo.link_packages(tools.npm(os.environ.get("PROPERTY_PYRIGHT", "pyright@1.1.414")))
         repo.write({"pkg/__init__.py": "", "pyrightconfig.json": {"extends": "base.json", "include": ["pkg"]}})

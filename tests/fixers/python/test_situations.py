@@ -129,3 +129,25 @@ def test_a_function_that_returns_a_coroutine_only_when_asked_is_not_awaited(repo
     assert repo.commit({"a.py": text}).found() == ["a.py:16 missing-attribute"]
     report = repo.write({"pyrefly.toml": ""}).json("fix")
     assert ([finding["line"] for finding in report["findings"]], report["written"]) == ([15, 16, 16], [])
+
+
+def test_lazy_imports_of_python_3_15_are_read_and_stay_lazy(repo):
+    money = "lazy from fractions import Fraction\n\ndef cents(rows):\n    return [*row for row in rows], Fraction\n"
+    before = """
+        lazy import json
+        lazy import os, re
+        lazy from typing import Any, dataclass
+        lazy from .mony import cents
+
+        print(re.sub, Any, dataclass(), cents, Fraction(1))
+        """
+    settings = '[tool.pyrefly]\npython-version = "3.15"\n'
+    repo.commit({"pyproject.toml": settings, "shop/__init__.py": "", "shop/money.py": money, "shop/a.py": before})
+    assert repo.clinic("fix").returncode == 0
+    assert set(repo.read("shop/a.py").split("\n")[:-2]) - {""} == {
+        "from fractions import Fraction",
+        "lazy import re",
+        "lazy from dataclasses import dataclass",
+        "lazy from typing import Any",
+        "lazy from .money import cents",
+    }

@@ -70,7 +70,7 @@ EVERY_CASE = [(run, title) for run in RUNS for title in CASES[run.partition("-")
 
 def build(root, project, version):
     repo = Repo(root).typescript(version, **PROJECTS[project][0])
-    repo.link_packages(tools.npm("@types/node@22"))
+    repo.link_packages(tools.npm("@types/node@26"))
     files = {path: file.before.encode() for case in CASES[project].values() for path, file in case.items()}
     return repo.write(PACKAGES).commit(files)
 
