@@ -8,6 +8,7 @@ import builtins
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 
 from clinic.code.search import WORD, PythonText, matches
 from clinic.languages import PYTHON
@@ -19,6 +20,7 @@ VAGUE = re.compile(r"NoneType|object|bool|FunctionType|MethodType|ModuleType|typ
 # What Django adds to a model.
 GENERATED = re.compile(r"\w+_(id|set|ptr)|get_\w+_display|objects|pk|id|DoesNotExist|MultipleObjectsReturned")
 UNPACKED = r"^[ \t]*+(\((?:#.*\n|[^()=#])*\) *|[\w., ]+)=[^=]"
+SETS_ANY = r"""setattr\(self, *+(?!["']\w+["'],)"""
 PATCHED = rf"\.{WORD} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{WORD}[\"']"
 METHOD = rf"def {WORD}\(|{PATCHED}"
 DEFINED = rf"{METHOD}|class {WORD}\b|^[ \t]+{WORD} *[:=]|[\"']{WORD}[\"']"
@@ -35,12 +37,12 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     if owner == "module" or hasattr(builtins, owner):  # Their members are known, but for a patch close by.
         return matches(text, name, PATCHED if owner == "module" else METHOD)
     project = snapshot.derived(PythonText)
-    if project.has(name, DEFINED) or _is_unpacked_into(text, name):
+    if project.has(name, DEFINED) or name in _unpacked_into(text):
         return True
     unhinted = "Did you mean" not in finding.message
     if name.startswith("_") and not project.has(owner, rf"class {WORD}\b"):
         return unhinted  # A library's stubs leave private names out.
-    if unhinted and re.search(r"\bsetattr\(self, *(?![\"']\w+[\"'],)", text):
+    if unhinted and matches(text, "setattr", SETS_ANY):
         return True
     if owner.endswith("Mixin"):
         return unhinted
@@ -50,9 +52,10 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     return bool(GENERATED.fullmatch(name)) or any(source.path != finding.path for source in users)
 
 
-def _is_unpacked_into(text: str, name: str) -> bool:
-    targets = re.findall(UNPACKED, text, re.MULTILINE) if f".{name}" in text else []
-    return any(re.search(rf"\.{name} *(,|\)|$)", target, re.MULTILINE) for target in targets)
+@lru_cache(maxsize=1024)
+def _unpacked_into(text: str) -> frozenset[str]:
+    targets = "\n".join(re.findall(UNPACKED, text, re.MULTILINE))
+    return frozenset(re.findall(r"\.(\w+) *(?:,|\)|$)", targets, re.MULTILINE))
 
 
 def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:
