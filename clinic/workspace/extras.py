@@ -33,7 +33,9 @@ class Extras:
 
 def _paths(project: Project, listing: Listing) -> list[str]:
     ignored = sorted(others(project.git, listing.strays, "--ignored", "--directory")) if project.git else []
-    # git also lists an unignored folder when all that it holds is ignored.
+    # git also lists an unignored folder when all that it holds is ignored, as with an environment's own .gitignore.
+    whole = tuple(path for path in ignored if path[-1] == "/" and is_environment(project.root / path))
+    ignored = [path for path in ignored if not path[:-1].startswith(whole)]
     leaves = (a for a, b in zip(ignored, [*ignored[1:], ""], strict=False) if not (a[-1] == "/" and b.startswith(a)))
     useful = (path for path in leaves if path.endswith(("/", "node_modules", ".so", ".pyd", ".json", *SOURCES)))
     found = {*(path.rstrip("/") for path in useful), *listing.links, *listing.nested}

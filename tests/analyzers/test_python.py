@@ -1,6 +1,8 @@
 import json
 import sys
 
+from clinic.workspace.project import open_project
+from clinic.workspace.workspace import Workspace
 from tests import tools
 
 FAULTY = """
@@ -228,3 +230,11 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
     assert repo.found() == [*old_faults, "use.py:1 missing-module-attribute"]
     repo.write({"pkg/made.py": "globals()['mode'] = print\n"})
     assert "use.py:2 missing-module-attribute" in repo.found("--since", "HEAD")
+
+
+def test_an_environment_that_only_ignores_itself_is_not_taken_for_generated_code(repo):
+    repo.commit({"a.py": "", ".gitignore": "made/\n"})
+    files = (".venv/pyvenv.cfg", ".venv/lib/site-packages/big.py", "made/b.py")
+    repo.write({".venv/.gitignore": "*\n", **dict.fromkeys(files, "")})
+    extras = Workspace(open_project([repo.root])).extras
+    assert (extras.paths, list(extras.code((".py",)))) == ([".venv", "made"], ["made/b.py"])
