@@ -46,7 +46,7 @@ def survey(checker: Checker, scope: Scope) -> Survey:
     findings = [finding for finding in shown if finding in first.counted and scope.holds(finding.path)]
     files = {path for path in first.files if path.endswith(SOURCES) and scope.holds(path)}
     excluded = {path for path in files if project.settings.excludes(path)}
-    skipped = (files & results.skipped) - results.by_path.keys()
+    skipped = (files & results.skipped).difference(results.by_path, *(fault.paths for fault in faults))
     if not (results.by_path or faults or scope.bases or scope.may_be_empty or scope.shard):
         deliberate = excluded | {path for path in skipped if path.endswith(PYTHON + NOTEBOOK)}
         if not (any(scope.paths) and files and files == deliberate):

@@ -220,6 +220,7 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
             "pkg/made.py": "def kept(): ...\nglobals()['mode'] = print\n",
             "pkg/run.py": "from made import kept\n\nif __name__ == '__main__':\n    kept()\n",
             "pkg/compat.py": "try:\n    from fractions import gcd\nexcept ImportError:\n    gcd = min\ngcd()\n",
+            "examples/screen.py": "import pyte\n\nprint(pyte)\n",
             "orm.py": "class Model: ...\ndef internal(): ...\n",
             "orm-stubs/__init__.pyi": "class Model: ...\n",
             "use.py": "from orm import internal, nothing\nfrom pkg.made import kept, mode\n\n"

@@ -184,4 +184,5 @@ def test_an_example_that_is_not_installed_stops_only_a_change_to_itself(repo):
     assert report["exit"] == 0
     assert "not installed: examples/one/src/a.ts" in report["notes"][0]
     repo.write({"examples/one/src/a.ts": files["src/a.ts"] + "nope;\n"})
-    assert repo.json("scan", "--since", "HEAD")["exit"] == 2
+    report = repo.json("scan", "--since", "HEAD")
+    assert report["exit"] == 2 and "examples/one/package.json" in report["faults"][0]["cure"]

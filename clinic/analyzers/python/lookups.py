@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+import sys
 
-from clinic.analyzers.python.imports import is_relative
+from clinic.analyzers.python.imports import is_relative, provides, top_names
+from clinic.code.projects import python_requirements
 from clinic.code.search import WORD, matches
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
@@ -11,6 +13,7 @@ from clinic.workspace.snapshot import Snapshot
 MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
 PYTHON_2 = ("unicode", "basestring", "long", "unichr", "raw_input", "xrange", "file", "execfile", "reload", "cmp")
 VERSION_TEST = re.compile(r"\b(if|elif|and|or)\b.*(PY_?[23]|version_info|python_?[23])", re.IGNORECASE)
+EXAMPLE = re.compile(r"(example|demo|sample)s?/")
 SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
 
 
@@ -19,7 +22,8 @@ def is_found_at_run_time(snapshot: Snapshot, finding: Finding) -> bool:
     if finding.kind is Kind.NAME and quoted:
         return makes_names(text) or is_declared_global(text, quoted[0]) or is_for_python_2(text, finding)
     if finding.kind is Kind.MODULE and quoted and not is_relative(finding):
-        return bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
+        runs_directly = bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
+        return runs_directly or _is_an_examples_own(snapshot, finding.path, quoted[0])
     if finding.kind is Kind.EXPORT and len(quoted) > 1:
         return _is_in_source(snapshot, quoted[0], quoted[1])
     return False
@@ -52,6 +56,14 @@ def has_neighbour(snapshot: Snapshot, path: str, module: str) -> bool:
     """Whether the import works when the file is run directly, even inside a package."""
     stem = posixpath.join(posixpath.dirname(path), *module.split("."))
     return any(other != path and other in snapshot.files for other in (f"{stem}.py", f"{stem}/__init__.py"))
+
+
+def _is_an_examples_own(snapshot: Snapshot, path: str, module: str) -> bool:
+    """An example often shows the project with a package that the project does not depend on."""
+    top = module.partition(".")[0]
+    if not EXAMPLE.match(path) or top in sys.stdlib_module_names or top in snapshot.from_paths(top_names):
+        return False
+    return not any(provides(name, top) for name in snapshot.derived(python_requirements))
 
 
 def _is_in_source(snapshot: Snapshot, name: str, module: str) -> bool:

@@ -16,6 +16,7 @@ from clinic.analyzers.python.ruff_config import (
     FAULTS_ONLY,
     by_config,
     excluded_by_ruff,
+    newer_than_pin,
     ruff_command,
     ruff_config,
     ruff_program,
@@ -82,8 +83,9 @@ class Ruff:
         return checked
 
     def review(self, snapshot: Snapshot, findings: list[Finding]) -> list[Finding]:
-        if ruff_config(snapshot, findings[0].path):
-            return findings
+        if config := ruff_config(snapshot, findings[0].path):
+            newer = self._workspace.once(newer_than_pin, snapshot, config)
+            return [replace(finding, quiet=True) if finding.rule in newer else finding for finding in findings]
         return [replace(finding, quiet=True) if is_idiom(snapshot, finding) else finding for finding in findings]
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Which ruff and which of its settings apply to a file, and what they leave out."""
 
+import json
 import os
 import posixpath
 import re
@@ -8,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clinic import process
-from clinic.analyzers.external.runners import pinned_program
+from clinic.analyzers.external.runners import is_projects_own, pinned_program, pinned_version
 from clinic.code.projects import settings_ids
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
@@ -41,6 +42,23 @@ def settings_files(snapshot: Snapshot) -> dict[str, str]:
 def ruff_program(workspace: Workspace, snapshot: Snapshot, config: str | None) -> Path:
     own = config and pinned_program(workspace, snapshot, "ruff", posixpath.dirname(config))
     return own or process.bundled("ruff")
+
+
+def newer_than_pin(workspace: Workspace, snapshot: Snapshot, config: str) -> set[str]:
+    """Rules that the project's prefixes select only in a ruff which stands in for the older one that it pins."""
+    pinned, program = pinned_version(snapshot, "ruff"), ruff_program(workspace, snapshot, config)
+    if not pinned or "preview" in snapshot.text(config) or is_projects_own(workspace, program, ""):
+        return set()
+    done = process.run([program, "rule", "--all", "--output-format=json"], workspace.root, timeout=60)
+    stable = {rule["code"]: rule.get("status", {}).get("Stable") for rule in json.loads(done.stdout or "[]")}
+    newer = (
+        code for code, status in stable.items() if code and status and _version(status["since"]) > _version(pinned)
+    )
+    return {code for code in newer if code not in snapshot.text(config)}
+
+
+def _version(text: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", text)))
 
 
 def by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, list[str]]:

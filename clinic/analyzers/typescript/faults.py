@@ -39,7 +39,8 @@ def project_fault(root: Path, snapshot: Snapshot, config: TsConfig, error: Clini
     where = "" if not config.folder or config.folder in error.message else f"{config.folder}: "
     way_out = f" Or list {config.folder} under `exclude` in clinic.toml." if config.folder else ""
     apart = _stands_apart(root, snapshot, config)
-    return Fault("tsc", where + error.message, error.cure + way_out, tuple(paths), apart=apart)
+    cure = f"Install the packages of {next(snapshot.above(config.path, 'package.json'))}." if apart else error.cure
+    return Fault("tsc", where + error.message, cure + way_out, tuple(paths), apart=apart)
 
 
 def _stands_apart(root: Path, snapshot: Snapshot, config: TsConfig) -> bool:

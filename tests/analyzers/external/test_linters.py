@@ -113,15 +113,16 @@ def test_a_sarif_tool_that_does_not_work_is_a_fault(repo, command, said):
 
 @pytest.mark.parametrize("cached", [".cache/pre-commit/repo1/py_env-python3", ".cache/prek/hooks/python-1"])
 def test_a_pinned_ruff_is_used_once_a_runner_has_it(repo, home, cached):
-    """UP038 is in the pinned version, and has been removed since."""
+    """UP038 is in the pinned version, and has been removed since. PLC0415 came after it."""
     hooks = """
     repos:
       - repo: https://github.com/astral-sh/ruff-pre-commit
         rev: 0123456789abcdef0123456789abcdef01234567  # frozen: v0.11.0
         hooks: [{id: ruff}]
     """
-    settings = "target-version = 'py311'\nlint.select = ['UP']\n"
-    repo.write({".pre-commit-config.yaml": hooks, "ruff.toml": settings, "a.py": "isinstance(1, (int, str))\n"})
+    settings = "target-version = 'py311'\nlint.select = ['UP', 'PLC']\n"
+    code = "def f():\n    import os\n    isinstance(os, (int, str))\n"
+    repo.write({".pre-commit-config.yaml": hooks, "ruff.toml": settings, "a.py": code})
     done = repo.clinic("scan")
     assert done.returncode == 0 and "pins ruff 0.11.0, but ruff 0.1" in done.stdout
     (home / cached).parent.mkdir(parents=True)
