@@ -134,7 +134,10 @@ def test_a_folder_that_the_project_puts_on_the_path_is_an_import_root(repo):
     repo.write({"tools/listed/one.py": "", "tools/named/two.py": "", "tools/neither/three.py": ""})
     repo.write(
         {
-            "pytest.ini": "[pytest]\npythonpath = tools/listed\n",
+            "pytest.ini": "[pytest]\npythonpath = tools/listed snippets\n",
+            "snippets/__init__.py": "from . import five\n",
+            "snippets/four.py": "",
+            "snippets/five.py": "import four\n\nprint(four)\n",
             "conftest.py": "import sys\nsys.path.append('tools/named')\n",
         }
     )

@@ -5,7 +5,6 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -59,7 +58,7 @@ def _loose_folders(snapshot: Snapshot) -> tuple[dict[str, set[str]], dict[str, l
 
 
 def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
-    """The loose folders, each with its modules that code below it imports by bare name.
+    """The loose folders, each with its modules that code below it imports by bare name, and those on the path.
 
     pyrefly's own fallback for these would also search inside packages, and above the project.
     """
@@ -69,19 +68,20 @@ def _script_folders(snapshot: Snapshot) -> dict[str, set[str]]:
         folder: offered[folder].intersection(name for path in paths for name in _bare_imports(snapshot.source(path)))
         for folder, paths in sorted(files.items())
     }
-    added = _added_to_path(snapshot, offered)
-    return {folder: names for folder, names in used.items() if names or folder in added}
+    listed = _listed_roots(snapshot)
+    named = set[str]().union(*map(_near_sys_path, snapshot.derived(PythonText).sources if offered else ()))
+    packages = {folder: set[str]() for folder in sorted(listed) if f"{folder}/__init__.py" in snapshot.files}
+    return packages | {f: names for f, names in used.items() if names or f in listed or posixpath.basename(f) in named}
 
 
-def _added_to_path(snapshot: Snapshot, folders: Collection[str]) -> set[str]:
-    """Those that a tool's settings list as import roots, or that code names where it changes `sys.path`."""
+def _listed_roots(snapshot: Snapshot) -> set[str]:
+    """The folders that a tool's settings put on the path."""
     listed = set[str]()
-    for path in snapshot.derived(settings_ids) if folders else ():
+    for path in snapshot.derived(settings_ids):
         if path.endswith((".toml", ".cfg", ".ini", "pyrightconfig.json")):
             entries = re.findall(r"[\w./-]+", " ".join(PATH_SETTING.findall(snapshot.text(path))))
             listed |= {join(posixpath.dirname(path), entry) for entry in entries}
-    named = set[str]().union(*map(_near_sys_path, snapshot.derived(PythonText).sources if folders else ()))
-    return {folder for folder in folders if folder in listed or posixpath.basename(folder) in named}
+    return listed
 
 
 @lru_cache(maxsize=32768)

@@ -70,6 +70,7 @@ class Modules:
         self.library = context.workspace.once(_library, roots.outside)
         self.oldest = _oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
+        self.script_folders = roots.scripts
         self._keys: dict[tuple[str, str], str] = {}
         self._members: dict[tuple[str, str], Target | None] = {}
         self._loads: dict[str, list[str]] = {}

@@ -60,7 +60,9 @@ def _may_be_on_path(modules: Modules, path: str, module: str) -> bool:
         return False
     if "sys.path" in modules.snapshot.text(path) and not modules.is_own(path, module):
         return True
-    return has_neighbour(modules.snapshot, path, module) and not is_imported(modules, path)
+    if not has_neighbour(modules.snapshot, path, module):
+        return False
+    return path.rpartition("/")[0] in modules.script_folders or not is_imported(modules, path)
 
 
 def _has_all(modules: Modules, path: str, key: str, names: list[Import]) -> bool:
