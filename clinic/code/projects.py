@@ -14,6 +14,8 @@ from clinic.settings import parse_toml
 from clinic.workspace.snapshot import Snapshot, blob_id
 from clinic.workspace.workspace import Workspace
 
+REQUIRED = re.compile(r"""^\s*(?:requires-python|python_requires|python) *= *["']?[>=~^ ]*3\.(\d+)""", re.MULTILINE)
+
 
 def settings_ids(snapshot: Snapshot) -> dict[str, str]:
     return {path: snapshot.files[path] for path in snapshot.ending(SETTINGS)}
@@ -96,3 +98,9 @@ def python_requirements(snapshot: Snapshot) -> dict[str, bool]:
             if isinstance(line, str) and (name := re.match(r"\s*(\w[\w.-]*)", line)):
                 found[re.sub(r"[-.]", "_", name[1].lower())] = always and ";" not in line
     return found
+
+
+def oldest_python(snapshot: Snapshot, folder: str) -> int | None:
+    """The lowest minor version of Python 3 that the project says it supports."""
+    texts = map(snapshot.text, snapshot.above(posixpath.join(folder, "*"), "pyproject.toml", "setup.cfg", "setup.py"))
+    return next((int(found[1]) for text in texts if (found := REQUIRED.search(text))), None)

@@ -193,8 +193,8 @@ def test_what_only_a_running_program_has_is_no_fault(repo):
         import sys
         from http.cookiejar import CookieJar
 
-        if PY2 := sys.argv:
-            print(PY2)
+        if (PY2 := sys.argv) or not PY2: pass
+        if PY2:
             text = unicode
         else:
             text = str
@@ -242,3 +242,49 @@ def test_an_environment_that_only_ignores_itself_is_not_taken_for_generated_code
     repo.write({".venv/.gitignore": "*\n", **dict.fromkeys(files, "")})
     extras = Workspace(open_project([repo.root])).extras
     assert (extras.paths, list(extras.code((".py",)))) == ([".venv", "made"], ["made/b.py"])
+
+
+def test_real_faults_beside_those_excuses_are_still_reported(repo):
+    slips = """
+        import asyncio
+        import sys
+
+        from made import real_functoin
+
+        def backoff(n):
+            if n > 5:
+                return [30]
+            return [2]
+
+        async def fetch(n): ...
+
+        async def retry(n):
+            asyncio.sleep(backoff(n))
+            reply = fetch(backoff(n))
+            backoff(n).add(reply.get)
+
+        class Loose:
+            def __init__(self, name):
+                setattr(self, name, real_functoin)
+
+        class Page:
+            def show(self):
+                print(
+                    self.heigth, sep="",
+                )
+                if sys.version_info >= (3, 9):
+                    print(file)
+        """
+    repo.write({"a.py": slips, "made.py": "def real_function(): ...\nglobals()['x'] = 1\n"})
+    repo.write({"pkg/__init__.py": "from . import cli\n", "pkg/utils.py": ""})
+    repo.write({"pkg/cli.py": "import utils\n\nif __name__ == '__main__':\n    print(utils)\n"})
+    places = sorted(found.partition(" ")[0] for found in repo.found())
+    assert places == sorted([*(f"a.py:{line}" for line in (4, 14, 16, 16, 25, 28)), "pkg/cli.py:1"])
+
+
+def test_the_syntax_of_3_15_is_for_projects_that_need_no_older_python(repo):
+    repo.write(
+        {"a.py": "print([*row for row in [[1]]])\n", "pyproject.toml": "[project]\nrequires-python = '>=3.12'\n"}
+    )
+    assert repo.found() == ["a.py:1 invalid-syntax"]
+    assert repo.write({"pyproject.toml": "[project]\nrequires-python = '>=3.15'\n"}).found() == []

@@ -12,6 +12,7 @@ from clinic.analyzers.documents import Documents, Session, Sessions
 from clinic.analyzers.external import node
 from clinic.analyzers.external.configs import beside
 from clinic.analyzers.external.job import Job, inside
+from clinic.analyzers.external.linted import linted
 from clinic.analyzers.external.scripts import Linter
 from clinic.analyzers.server import Json
 from clinic.code.tsconfig import parse_jsonc
@@ -70,6 +71,9 @@ class ESLint(Linter):
     def governing(self, nearest_first: list[str]) -> str:
         """The older kind of settings cascade from the outermost."""
         return next((config for config in nearest_first if config.endswith(FLAT)), nearest_first[-1])
+
+    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
+        return list(filter(snapshot.derived(linted), paths))
 
     def root(self, snapshot: Snapshot) -> Path:
         """Node loads the settings' own code from disk."""

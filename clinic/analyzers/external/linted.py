@@ -1,28 +1,33 @@
-"""The files that a project's own commands give to a linter. In doubt, that is all of them."""
+"""The files that a project's own scripts give to ESLint. In doubt, that is all of them."""
 
 import json
 import posixpath
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from clinic.code.projects import node_packages
 from clinic.code.tsconfig import join
 from clinic.workspace.snapshot import Snapshot
 
-OTHER_CALLERS = re.compile(r"lint-?staged|lefthook|\.pre-commit-config|\.husky/|\.github/workflows/|[Mm]akefile$")
-SWITCH = re.compile(r"--(fix|cache|quiet|write|color|no-[\w-]+|report-unused-disable-directives|deny-warnings)|.*=.*")
+RUN = re.compile(r"""(?<![\w@-])eslint(?:\.js|:lint)?(?![\w/:@.-])((?:"[^"]*"|'[^']*'|[^&|;>\n])*)""")
+OTHER_CALLERS = re.compile(r"lint-?staged|\.husky/|((?<!-lock)\.ya?ml|\.sh|project\.json|(?i:make|just|jenkins)file)$")
+SWITCH = re.compile(r"--(fix|cache|quiet|color|no-[\w-]+|report-unused-disable-directives)|.*=.*")
+# A step of a lint script that cannot run ESLint on anything more.
+PLAIN_STEP = re.compile(r"(npx )?(eslint|prettier|tsc|stylelint)\b.*|(npm run|pnpm( run)?|yarn) [\w:-]+( --| --fix)*")
 
 
-def linted(snapshot: Snapshot, tool: str) -> Callable[[str], bool]:
+def linted(snapshot: Snapshot) -> Callable[[str], bool]:
     """A test of a path. It fails where the package's scripts all name other paths, and so do those of outer ones."""
-    run, packages = re.compile(rf"(?<![\w@-]){tool}(?![\w/:@.-])([^&|;\n]*)"), snapshot.derived(node_packages)
+    packages = snapshot.derived(node_packages)
     elsewhere = [data.decode(errors="replace") for data in snapshot.read_all(snapshot.from_paths(_callers)).values()]
     elsewhere += [json.dumps(package.get("lint-staged")) for package in packages.values()]
-    if any(map(run.search, elsewhere)):
+    if any("eslint" in text and RUN.search(text) for text in elsewhere):
         return lambda _: True
-    named = {folder: list(_named(snapshot, folder, run, own.get("scripts"))) for folder, own in packages.items()}
-    prefixes = tuple(prefix for own in named.values() for prefix in own)
+    named = {folder: list(_named(snapshot, folder, own.get("scripts"))) for folder, own in packages.items()}
+    prefixes = tuple(posixpath.join(path, "") for own in named.values() for path in own)
 
     @cache
     def is_limited(folder: str) -> bool:
@@ -31,18 +36,30 @@ def linted(snapshot: Snapshot, tool: str) -> Callable[[str], bool]:
     return lambda path: not is_limited(posixpath.dirname(path)) or f"{path}/".startswith(prefixes)
 
 
-def _named(snapshot: Snapshot, folder: str, run: re.Pattern[str], scripts: object) -> Iterator[str]:
-    """Each with a slash at its end. A glob stands for the folder that it starts in."""
-    for script in map(str, scripts.values()) if isinstance(scripts, dict) else ():
-        for arguments in run.findall(script):
-            words, sure = re.sub(r"[\"']", "", arguments).split(), False
-            for before, word in zip(["=", *words], words, strict=False):
-                path = join(folder, re.sub(r"[^/]*[*?{(\[].*", "", word))
-                if word[0] != "-" and (path in snapshot.files or path in snapshot.from_paths(_folders)):
-                    sure = sure or before[0] != "-" or bool(SWITCH.fullmatch(before))  # Else it may be a flag's value.
-                    yield posixpath.join(path, "")
-            if not sure or re.search(r"[$`]|\b(cd|xargs) ", script):
-                yield posixpath.join(folder, "")
+def _named(snapshot: Snapshot, folder: str, scripts: object) -> Iterator[str]:
+    """A script that cannot be followed names the package's whole folder."""
+    for name, script in scripts.items() if isinstance(scripts, dict) else ():
+        runs, steps = RUN.findall(script := str(script)), script.split("&&")
+        is_wrapped = "lint" in name and not all(PLAIN_STEP.fullmatch(step.strip()) for step in steps)
+        if is_wrapped or (runs and re.search(r"[$`]|\b(cd|xargs) ", script)):
+            yield folder
+        for arguments in runs:
+            yield from _paths(snapshot, folder, arguments) or [folder]
+
+
+def _paths(snapshot: Snapshot, folder: str, arguments: str) -> list[str]:
+    """None, unless one is sure not to be a flag's value. A glob stands for the folder that it starts in."""
+    try:
+        words = shlex.split(arguments)
+    except ValueError:
+        return []
+    paths, sure = [], False
+    for before, word in pairwise(["=", *words]):
+        path = join(folder, re.sub(r"[^/]*[*?{(\[].*", "", word))
+        if not word.startswith("-") and (path in snapshot.files or path in snapshot.from_paths(_folders)):
+            sure = sure or not before.startswith("-") or bool(SWITCH.fullmatch(before))
+            paths.append(path)
+    return paths if sure else []
 
 
 def _callers(snapshot: Snapshot) -> list[str]:

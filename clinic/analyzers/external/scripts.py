@@ -4,12 +4,11 @@ import json
 import posixpath
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from clinic.analyzers.external.job import Job
-from clinic.analyzers.external.linted import linted
 from clinic.analyzers.external.tool import Tool
 from clinic.analyzers.protocol import finding_at
 from clinic.analyzers.typescript.findings import in_import
@@ -47,9 +46,6 @@ class Linter(Tool):
         own = self._packages(snapshot, config)
         return super().locate(snapshot, config) if all(installed(folder, name) for name in own) else None
 
-    def covered(self, snapshot: Snapshot, config: str, paths: list[str]) -> list[str]:
-        return list(filter(snapshot.derived(self._linted), paths))
-
     def is_required(self, snapshot: Snapshot, config: str) -> bool:
         """The project depends on it. The exception is a folder, such as an example, that the install passes by."""
         folder = self.workspace.root / posixpath.dirname(config)
@@ -78,9 +74,6 @@ class Linter(Tool):
         if kind is Kind.UNUSED and in_import(source, span[0]):
             kind = Kind.UNUSED_IMPORT
         return finding_at(source, *span, source=self.name, rule=rule, kind=kind, message=job.portable(message), **more)
-
-    def _linted(self, snapshot: Snapshot) -> Callable[[str], bool]:
-        return linted(snapshot, self.name)
 
     def _packages(self, snapshot: Snapshot, config: str) -> list[str]:
         return [name for name in node_dependencies(snapshot, config) if self.name in name]

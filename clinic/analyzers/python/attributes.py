@@ -19,8 +19,7 @@ MESSAGE = re.compile(r"(?:(?:Object of class|Class) `(?P<owner>\w+)` has no (?:c
 VAGUE = re.compile(r"NoneType|object|bool|FunctionType|MethodType|ModuleType|type|\w*(Mock|property|Descriptor)")
 # What Django adds to a model.
 GENERATED = re.compile(r"\w+_(id|set|ptr)|get_\w+_display|objects|pk|id|DoesNotExist|MultipleObjectsReturned")
-UNPACKED = r"^[ \t]*+(\((?:#.*\n|[^()=#])*\) *|[\w., ]+)=[^=]"
-SETS_ANY = r"""setattr\(self, *+(?!["']\w+["'],)"""
+UNPACKED = r"^[ \t]*+(\((?:#.*\n|[^()=#])*\) *|[\w., ]+ )=[^=]"
 PATCHED = rf"\.{WORD} *(:[^=\n]+)?=[^=]|attr\([^,()]+, *[\"']{WORD}[\"']"
 METHOD = rf"def {WORD}\(|{PATCHED}"
 DEFINED = rf"{METHOD}|class {WORD}\b|^[ \t]+{WORD} *[:=]|[\"']{WORD}[\"']"
@@ -42,7 +41,7 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
     unhinted = "Did you mean" not in finding.message
     if name.startswith("_") and not project.has(owner, rf"class {WORD}\b"):
         return unhinted  # A library's stubs leave private names out.
-    if unhinted and matches(text, "setattr", SETS_ANY):
+    if unhinted and _sets_any(text, owner):
         return True
     if owner.endswith("Mixin"):
         return unhinted
@@ -56,6 +55,13 @@ def may_exist(snapshot: Snapshot, finding: Finding) -> bool:
 def _unpacked_into(text: str) -> frozenset[str]:
     targets = "\n".join(re.findall(UNPACKED, text, re.MULTILINE))
     return frozenset(re.findall(r"\.(\w+) *(?:,|\)|$)", targets, re.MULTILINE))
+
+
+@lru_cache(maxsize=1024)
+def _sets_any(text: str, owner: str) -> bool:
+    """Whether the class sets attributes whose names it works out."""
+    body = re.search(rf"^class {owner}\b.*(?:\n(?:[ \t#)].*)?(?=\n|\Z))*", text, re.MULTILINE)
+    return bool(body and re.search(r"""setattr\(self, *+(?!["']\w+["'],)""", body[0]))
 
 
 def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:

@@ -6,13 +6,14 @@ import sys
 
 from clinic.analyzers.python.imports import is_relative, provides, top_names
 from clinic.code.projects import python_requirements
-from clinic.code.search import WORD, matches
+from clinic.code.search import WORD, PythonText, matches
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
 
 MAKES_NAMES = rf"{WORD}(\(\)(\[.*\] *=[^=]|\.update\()|\(sys\.modules)"
 PYTHON_2 = ("unicode", "basestring", "long", "unichr", "raw_input", "xrange", "file", "execfile", "reload", "cmp")
-VERSION_TEST = re.compile(r"\b(if|elif|and|or)\b.*(PY_?[23]|version_info|python_?[23])", re.IGNORECASE)
+IS_2 = r"[\w.]*PY_?2\b|not [\w.]*PY_?3\b|[\w.]*version_info\S* *(== *2\b|< *\(?3\b(?!, *[1-9]))"
+IS_3 = r"[\w.]*PY_?3\b|not [\w.]*PY_?2\b|[\w.]*version_info\S* *(> *2\b|[>=]= *\(?3\b(?!, *[1-9]))"
 EXAMPLE = re.compile(r"(example|demo|sample)s?/")
 SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
 
@@ -20,9 +21,9 @@ SCRIPT = re.compile(r"\A#!|^if __name__ *==", re.MULTILINE)
 def is_found_at_run_time(snapshot: Snapshot, finding: Finding) -> bool:
     text, quoted = snapshot.text(finding.path), re.findall(r"`([\w.]+)`", finding.message)
     if finding.kind is Kind.NAME and quoted:
-        return makes_names(text) or is_declared_global(text, quoted[0]) or is_for_python_2(text, finding)
+        return _is_made(text, quoted[0]) or is_declared_global(text, quoted[0]) or is_for_python_2(text, finding)
     if finding.kind is Kind.MODULE and quoted and not is_relative(finding):
-        runs_directly = bool(SCRIPT.search(text)) and has_neighbour(snapshot, finding.path, quoted[0])
+        runs_directly = has_neighbour(snapshot, finding.path, quoted[0]) and _is_run_directly(snapshot, finding.path)
         return runs_directly or _is_an_examples_own(snapshot, finding.path, quoted[0])
     if finding.kind is Kind.EXPORT and len(quoted) > 1:
         return _is_in_source(snapshot, quoted[0], quoted[1])
@@ -38,18 +39,31 @@ def is_declared_global(text: str, name: str) -> bool:
     return matches(text, name, rf"^\s+global\b.*{WORD}") and matches(text, name, rf"^\s+(from .* )?import\b.*{WORD}")
 
 
+def _is_made(text: str, name: str) -> bool:
+    """The file makes names, and spells this one out in a string or as a method."""
+    return makes_names(text) and matches(text, name, rf"""["']{WORD}["']|def {WORD}\(""")
+
+
 def is_for_python_2(text: str, finding: Finding) -> bool:
-    """One of its builtins, on a line or in a block that tests the version. An `else` goes by its `if`."""
+    """One of its builtins, in a branch that only it takes."""
     if text[finding.start : finding.end] not in PYTHON_2:
         return False
-    deepest = len(finding.code)
-    for line in (finding.code, *reversed(text[: finding.start].split("\n")[:-1])):
+    if re.search(rf"\bif ({IS_2}|{IS_3}).* else\b", finding.code):
+        return True
+    deepest, wanted = len(finding.code), IS_2
+    for line in (finding.code, *reversed(text[: finding.start][-20_000:].split("\n")[:-1])):
         code = line.lstrip()
         if code and code[0] != "#" and (indent := len(line) - len(code)) <= deepest:
-            if VERSION_TEST.search(code):
+            if re.match(rf"(el)?if ({wanted})", code):
                 return True
-            deepest = indent if code.startswith(("else", "elif")) else indent - 1
+            deepest, wanted = (indent, IS_3) if code.startswith(("else", "elif")) else (indent - 1, IS_2)
     return False
+
+
+def _is_run_directly(snapshot: Snapshot, path: str) -> bool:
+    name = posixpath.basename(path).partition(".")[0]
+    importers = snapshot.derived(PythonText).matching(name, r"^\s*(lazy |from |import )")
+    return bool(SCRIPT.search(snapshot.text(path))) and all(source.path == path for source in importers)
 
 
 def has_neighbour(snapshot: Snapshot, path: str, module: str) -> bool:
@@ -75,7 +89,7 @@ def _is_in_source(snapshot: Snapshot, name: str, module: str) -> bool:
         return [path for path in snapshot.ending((suffix,)) if f"/{path}".endswith(endings)]
 
     texts = [snapshot.text(path) for path in files(top, ".py")]
-    if any(map(makes_names, texts)):
+    if any(_is_made(text, name) for text in texts):
         return True
     binds = rf"^((async )?def |class ){WORD}\b|^\s*{WORD} *[:=]|\bimport\b.*\b{WORD}\b"
     return bool(files(top, ".pyi") or files(f"{top}-stubs", ".pyi")) and any(matches(t, name, binds) for t in texts)

@@ -21,6 +21,7 @@ from clinic.analyzers.python.ruff_config import (
     ruff_config,
     ruff_program,
     settings_files,
+    target,
 )
 from clinic.code.projects import settings_ids, toml_table
 from clinic.errors import ClinicError
@@ -57,7 +58,8 @@ class Ruff:
         configs = [None, *sorted(snapshot.derived(settings_files).values())]
         programs = [ruff_program(self._workspace, snapshot, config) for config in configs]
         extended = [stamp(file) for config in filter(None, configs) if (file := self._extended(snapshot, config))]
-        return snapshot.from_paths(_layout), settings, extended, [(program, stamp(program)) for program in programs]
+        tools = [(program, stamp(program)) for program in programs], self._workspace.once(target, snapshot)
+        return snapshot.from_paths(_layout), settings, extended, tools
 
     def describe(self, snapshot: Snapshot) -> str:
         lines = []

@@ -6,11 +6,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from clinic import process
 from clinic.analyzers.external.runners import is_projects_own, pinned_program, pinned_version
-from clinic.code.projects import settings_ids
+from clinic.code.projects import oldest_python, settings_ids
+from clinic.errors import ClinicError
+from clinic.workspace.environment import interpreter
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
@@ -71,8 +74,19 @@ def by_config(snapshot: Snapshot, paths: Sequence[str]) -> dict[str | None, list
     return groups
 
 
+def target(workspace: Workspace, snapshot: Snapshot) -> str:
+    """Where there are no settings. The syntax of 3.15 includes what is a common slip in any older Python."""
+    if not snapshot.derived(settings_files).get(""):
+        with suppress(ClinicError):
+            if (oldest_python(snapshot, "") or interpreter(workspace.root).version[1]) >= 15:
+                return "py315"
+    return "py314"
+
+
 def ruff_command(workspace: Workspace, snapshot: Snapshot, config: str | None) -> list[str | Path]:
-    own = [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", "py315"]
+    own = (
+        [] if config else ["--isolated", "--select", FAULTS_ONLY, "--target-version", workspace.once(target, snapshot)]
+    )
     return [
         ruff_program(workspace, snapshot, config),
         "check",

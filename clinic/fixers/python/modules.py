@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.analyzers.python.roots import import_roots, project_folders
+from clinic.code.projects import oldest_python
 from clinic.code.search import PythonText
 from clinic.fixers.memo import per_pass
 from clinic.fixers.protocol import Context
@@ -20,7 +21,6 @@ from clinic.source import Source
 from clinic.workspace.snapshot import Snapshot
 from clinic.workspace.workspace import Workspace
 
-REQUIRED = re.compile(r"""^\s*(?:requires-python|python_requires|python) *= *["']?[>=~^ ]*3\.(\d+)""", re.MULTILINE)
 ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 TEST = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_tests?\.py$|tests\.py$|conftest\.py$)")
 
@@ -55,12 +55,6 @@ def _library(_: Workspace, sites: tuple[Path, ...]) -> Library:
     return Library(sites)
 
 
-def _oldest_python(snapshot: Snapshot, folder: str) -> int | None:
-    """The lowest minor version of Python 3 that the project says it supports."""
-    texts = map(snapshot.text, snapshot.above(posixpath.join(folder, "*"), "pyproject.toml", "setup.cfg", "setup.py"))
-    return next((int(found[1]) for text in texts if (found := REQUIRED.search(text))), None)
-
-
 class Modules:
     """As the files of one project folder see them."""
 
@@ -68,7 +62,7 @@ class Modules:
         roots = import_roots(context.workspace, context.snapshot, folder)
         self.snapshot, self.files, self._context = context.snapshot, context.snapshot.files, context
         self.library = context.workspace.once(_library, roots.outside)
-        self.oldest = _oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
+        self.oldest = oldest_python(context.snapshot, folder) or roots.interpreter.version[1]
         self._roots = sorted(roots.own, key=len, reverse=True)
         self.script_folders = roots.scripts
         self._keys: dict[tuple[str, str], str] = {}

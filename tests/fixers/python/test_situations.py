@@ -109,11 +109,11 @@ def test_a_variable_that_may_be_read_from_its_frame_is_kept(repo):
 
 def test_a_function_that_returns_a_coroutine_only_when_asked_is_not_awaited(repo):
     text = """
-        async def later(): ...
+        async def run_async(): ...
 
         def run(shell, wait=True):
             if not wait:
-                return later()
+                return run_async()
             return shell.output
 
         def split(text, many=False):
@@ -141,7 +141,7 @@ def test_lazy_imports_of_python_3_15_are_read_and_stay_lazy(repo):
 
         print(re.sub, Any, dataclass(), cents, Fraction(1))
         """
-    settings = '[tool.pyrefly]\npython-version = "3.15"\n'
+    settings = '[project]\nrequires-python = ">=3.15"\n[tool.pyrefly]\npython-version = "3.15"\n'
     repo.commit({"pyproject.toml": settings, "shop/__init__.py": "", "shop/money.py": money, "shop/a.py": before})
     assert repo.clinic("fix").returncode == 0
     assert set(repo.read("shop/a.py").split("\n")[:-2]) - {""} == {
