@@ -57,6 +57,8 @@ def is_for_python_2(text: str, finding: Finding) -> bool:
             if re.match(rf"(el)?if ({wanted})", code):
                 return True
             deepest, wanted = (indent, IS_3) if code.startswith(("else", "elif")) else (indent - 1, IS_2)
+            if deepest < 0:
+                break
     return False
 
 

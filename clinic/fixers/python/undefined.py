@@ -29,6 +29,7 @@ from clinic.fixers.spelling import MOST_SHOWN, Gap
 from clinic.records import Doubt, Edit, Finding, Fix, Kind
 
 BUILTINS = frozenset(dir(builtins)) - {"exit", "quit", "help", "copyright", "credits", "license", "_"}
+MOST_NAMES = 200  # In one file. Each is weighed against every other word there.
 HIDDEN = frozenset({Kind.TYPE})
 
 
@@ -38,6 +39,8 @@ def fixer(name: str) -> Fixer:
     def answer(context: Context, finding: Finding) -> Fix | Doubt | None:
         if not _is_undefined(finding) or not _name(context, finding).isidentifier():
             return None
+        if len(_undefined(context, finding.path)) > MOST_NAMES:
+            return Doubt(f"The file has over {MOST_NAMES} undefined names, which likely share one cause.", manual=True)
         found = _case(context, finding).answer
         return None if isinstance(found, Fix) and found.by != name else found
 
@@ -58,9 +61,13 @@ def _style(name: str) -> tuple[bool, bool]:
 
 
 @per_pass
+def _undefined(context: Context, path: str) -> set[str]:
+    return {_name(context, finding) for finding in context.findings[path] if _is_undefined(finding)}
+
+
+@per_pass
 def _excerpt(context: Context, path: str) -> SgNode:
-    names = {_name(context, finding) for finding in context.findings[path] if _is_undefined(finding)}
-    return scopes.excerpt(context.snapshot.source(path), names)
+    return scopes.excerpt(context.snapshot.source(path), _undefined(context, path))
 
 
 @lru_cache(maxsize=8)

@@ -151,3 +151,8 @@ def test_lazy_imports_of_python_3_15_are_read_and_stay_lazy(repo):
         "lazy from typing import Any",
         "lazy from .money import cents",
     }
+
+
+def test_a_file_with_hundreds_of_undefined_names_is_left_to_its_author(repo):
+    report = repo.commit({"a.py": "print(Path('a'))\n" + "".join(f"print(v{n})\n" for n in range(200))}).json("fix")
+    assert {(f["lane"], "share one cause" in f["note"]) for f in report["findings"]} == {("manual", True)}
