@@ -6,7 +6,7 @@ from ast_grep_py import SgNode
 
 from clinic.fixers import tree
 from clinic.fixers.protocol import Context
-from clinic.fixers.typescript import grammar, removal
+from clinic.fixers.typescript import grammar, removal, scopes
 from clinic.fixers.typescript.effects import is_inert, is_script
 from clinic.fixers.typescript.modules import modules_of
 from clinic.fixers.typescript.outline import Statement
@@ -25,7 +25,7 @@ def unused_import(context: Context, finding: Finding) -> Fix | Doubt | None:
         return None
     findings, gone = _unused_in(context, path, statement)
     if finding not in findings:
-        return Doubt("The file mentions it in a way that a linter may not count.")
+        return Doubt("The file still mentions it, in a way that the analyzer may not count.")
     kept = [binding for binding in statement.bindings if binding.node not in gone]
     if kept:
         edits = removal.without_bindings(path, code, statement, gone)
@@ -48,10 +48,17 @@ def _unused_in(context: Context, path: str, statement: Statement) -> tuple[tuple
     findings, gone = [], dict[str, SgNode]()
     for finding in (one for one in context.findings[path] if one.kind is Kind.UNUSED_IMPORT and one in context.open):
         own = [b for b in statement.bindings if finding.start < tree.end(b.node) and tree.start(b.node) < finding.end]
-        if own and (finding.source == "tsc" or not any(_is_mentioned(context, path, one.local) for one in own)):
+        is_used = _means_a_global if finding.source == "tsc" else _is_mentioned
+        if own and not any(is_used(context, path, one.local) for one in own):
             findings.append(finding)
             gone |= {binding.local: binding.node for binding in own}
     return tuple(findings), list(gone.values())
+
+
+def _means_a_global(context: Context, path: str, name: str) -> bool:
+    """Where an import has ceased to be a type, tsc takes its uses for the DOM's `Document` or `Event`."""
+    uses = (use for use in grammar.mentions(tree.root_of(context, path), name) if use.kind() == "type_identifier")
+    return any((found := scopes.declaration_of(use)) and found.owner.kind() in scopes.IMPORTS for use in uses)
 
 
 def _is_mentioned(context: Context, path: str, name: str) -> bool:
