@@ -67,6 +67,15 @@ class Git:
             cure = "In a shallow clone, run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
             raise ClinicError(f"{ref} and {head} have no common commit in this clone", cure) from None
 
+    def recent_changes(self, path: str) -> str:
+        """The patches to a file in the last twenty commits, as far as this clone has them."""
+        try:
+            commits = self.run("rev-list", "--max-count=20", "HEAD", "--")
+            patches = self.run("diff-tree", "--stdin", "--patch", "--unified=0", "--", path, stdin=commits)
+        except ClinicError:
+            return ""
+        return patches.decode(errors="replace")
+
     def blobs(self, ids: Sequence[str]) -> list[bytes]:
         output = self.run("cat-file", "--batch", stdin="".join(f"{id}\n" for id in ids).encode())
         found, at = [], 0

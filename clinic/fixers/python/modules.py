@@ -73,6 +73,14 @@ class Modules:
     def search(self) -> PythonText:
         return self.snapshot.derived(PythonText)
 
+    def lately_defined(self, path: str, name: str) -> bool:
+        """Whether the file defined the name in the last commit, or one of those just before took it out."""
+        earlier, git = self.committed(path), self._context.workspace.project.git
+        if not (earlier and git):
+            return False
+        removed = rf"^-((async )?def |class ){re.escape(name)}\b"
+        return name in outline(earlier).definitions or bool(re.search(removed, git.recent_changes(path), re.MULTILINE))
+
     def committed(self, path: str) -> Source | None:
         """The file as the last commit has it."""
         head = _last_commit(self._context)

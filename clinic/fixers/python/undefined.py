@@ -191,6 +191,8 @@ class Case:
         unproven = one.evidence is Evidence.DEFINITION and one.module in self._modules.files
         if unproven and is_script(self._modules, one.module):
             return Doubt(f"Importing it would run {one.module}, which looks like a script.", (str(wanted[0]),))
+        if one.evidence >= Evidence.NEIGHBOUR and self._modules.lately_defined(self._path, self._name):
+            return Doubt(f"This file had its own `{self._name}`, which may have been lost.", (str(wanted[0]),))
         if one.name and is_standard(one.module) and one.place is Place.TOP and one.module not in self._modules.files:
             named = (f for f in self._all if f in self._context.open and _name(self._context, f).isidentifier())
             for case in dict.fromkeys(_case(self._context, f) for f in named):
