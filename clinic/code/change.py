@@ -8,6 +8,7 @@ from functools import lru_cache
 from clinic.code.statements import Statement
 from clinic.code.surface import mentioned
 
+MOST_NAMES = 60  # Past it, checking every importer costs less than following them.
 # A checker looks these up in a module though no code mentions them.
 IMPLICIT = re.compile(r"__\w+__|JSX|createElement|Fragment")
 # A line that can name a module but not use it: a comment, or a plain import.
@@ -73,7 +74,10 @@ def passed_on(file: Sequence[Statement], arriving: Change, edits: Collection[Sta
     """
     change = news = arriving
     due, done = set(edits).intersection(file), set[Statement]()
+    exported = frozenset(name for one in file if one.exported for name in one.names)
     while due or news:
+        if len(change.names & exported) > MOST_NAMES:
+            return None
         found = Change()
         for one in file:
             if one in due or (one not in done and _depends(one, news)):
@@ -86,7 +90,6 @@ def passed_on(file: Sequence[Statement], arriving: Change, edits: Collection[Sta
                     done.add(one)
         due, news = set(), found - change
         change |= found
-    exported = frozenset(name for one in file if one.exported for name in one.names)
     names = change.names & exported
     return None if any(map(IMPLICIT.fullmatch, names)) else Change(names, change.modules & exported)
 

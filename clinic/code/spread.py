@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from clinic.code.change import Change, edited, passed_on
+from clinic.code.change import MOST_NAMES, Change, edited, passed_on
 from clinic.code.graph import Graph, PythonGraph
 from clinic.code.imports import Hold
 from clinic.code.statements import statements
 from clinic.source import Source
-
-MOST_NAMES = 60
 
 
 def change_in(old: Source, new: Source) -> Change | None:

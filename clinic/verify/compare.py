@@ -27,10 +27,15 @@ def compare(
     after: Snapshot,
     targets: Collection[Finding] = (),
     within: Set[str] | None = None,
+    matters: Callable[[Finding], bool] = lambda _: True,
 ) -> Comparison:
-    """Of two findings that cannot be told apart, a target is the one taken to be gone."""
+    """Of two findings that cannot be told apart, a target is the one taken to be gone.
+
+    An analyzer's findings in a file are left out of the comparison where none of them matters.
+    """
     results = checker.check_change(before, after, within)
-    if not (findings := results.findings):
+    compared = {(finding.source, finding.path) for finding in results.findings if matters(finding)}
+    if not (findings := [finding for finding in results.findings if (finding.source, finding.path) in compared]):
         return Comparison(results, {}, [])
     changed = differing(before.files, after.files)
     wanted: dict[str, set[str]] = defaultdict(changed.copy)
@@ -38,10 +43,12 @@ def compare(
         wanted[finding.source].add(finding.path)
     earlier = checker.check_each(before, wanted).findings
     old = [finding for finding in earlier if results.covers(finding) or finding.path not in after.files]
+    stayed = {(f.source, f.path, f.rule, f.code) for f in results.findings if (f.source, f.path) not in compared}
+    old = [finding for finding in old if (finding.source, finding.path, finding.rule, finding.code) not in stayed]
     if within is not None:  # Code may have moved in from a file outside.
         lines = {finding.code.strip() for finding in findings}
         if sources := {f.path for f in earlier if f.code.strip() in lines} & changed & (after.files.keys() - within):
-            return compare(checker, before, after, targets, within | sources)
+            return compare(checker, before, after, targets, within | sources, matters)
     now = match(sorted(old, key=targets.__contains__), findings, before, after)
     kept = set(now.values())
     return Comparison(results, now, [finding for finding in findings if finding not in kept])

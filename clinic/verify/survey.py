@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from clinic.analyzers.checker import Checker, Results
 from clinic.analyzers.protocol import Remarking
-from clinic.analyzers.python.noise import is_caused
+from clinic.analyzers.python.removals import Removals
 from clinic.errors import ClinicError
 from clinic.languages import COMPONENTS, NOTEBOOK, PYTHON, SOURCES
 from clinic.records import Fault, Finding, Kind
@@ -81,10 +81,15 @@ def _of_paths(checker: Checker, scope: Scope) -> _Check:
 
 def _of_change(checker: Checker, scope: Scope) -> _Check:
     snapshot = scope.snapshot
-    first, *others = (compare(checker, base, snapshot, within=scope.files) for base in scope.bases)
-    results, new = first.results, set(first.new).intersection(*(other.new for other in others))
     changed = differing(scope.bases[0].files, snapshot.files)
-    sure = {finding for finding in new if finding.quiet and is_caused(finding, scope.bases[0], snapshot, changed)}
+    removals = Removals(scope.bases[0], snapshot, changed)
+
+    def matters(finding: Finding) -> bool:
+        return not finding.quiet or removals.cause(finding)
+
+    first, *others = (compare(checker, base, snapshot, within=scope.files, matters=matters) for base in scope.bases)
+    results, new = first.results, set(first.new).intersection(*(other.new for other in others))
+    sure = {finding for finding in new if finding.quiet and removals.cause(finding)}
     # An import that was optional is no excuse for one that is not.
     new |= {now for old, now in first.now.items() if old.quiet and not now.quiet and now.kind is Kind.MODULE}
     users = set.intersection(*(users_of_rebuilt_code(checker.workspace, base, snapshot) for base in scope.bases))

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from clinic.code.search import WORD, PythonText, matches
-from clinic.languages import PYTHON
 from clinic.records import Finding
 from clinic.workspace.snapshot import Snapshot
 
@@ -69,16 +68,3 @@ def was_reassigned(finding: Finding, others: Iterable[Finding]) -> bool:
     owner, said = re.match(r"\w*", finding.code[finding.col - 1 :]), MESSAGE.match(finding.message)
     assigned = owner and said and f"to variable `{owner[0]}` with type `{said['owner']}"
     return any(assigned in other.message and other.line <= finding.line for other in others) if assigned else False
-
-
-def was_removed(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
-    """Whether the change itself took away a definition of the attribute, which settles any doubt."""
-    if imported := re.match(r"Could not import `(\w+)`", finding.message):
-        definition = re.compile(rf"^(?:(?:async )?def |class ){imported[1]}\b|^{imported[1]} *[:=]", re.MULTILINE)
-    elif (said := MESSAGE.match(finding.message)) and not VAGUE.fullmatch(said["owner"] or "module"):
-        definition = re.compile(rf"def {said['name']}\(|(?:self\.|\n    ){said['name']} *[:=]")
-    else:
-        return False
-    paths = [path for path in changed if path.endswith(PYTHON)]
-    old, new = (sum(len(definition.findall(one.text(p))) for p in paths if p in one.files) for one in (before, after))
-    return new < old

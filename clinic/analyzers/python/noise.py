@@ -2,10 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable
 
-from clinic.analyzers.python.attributes import was_removed
-from clinic.analyzers.python.imports import is_tried, top_names
+from clinic.analyzers.python.imports import is_tried
 from clinic.analyzers.python.ruff_config import ruff_config
 from clinic.records import Finding, Kind
 from clinic.workspace.snapshot import Snapshot
@@ -41,10 +39,3 @@ def _is_optional(snapshot: Snapshot, finding: Finding) -> bool:
         return True
     module = re.search(r"from `(\w+)", finding.message)
     return bool(module and module[1] in sys.stdlib_module_names and is_tried(snapshot, finding))
-
-
-def is_caused(finding: Finding, before: Snapshot, after: Snapshot, changed: Iterable[str]) -> bool:
-    """Whether the change itself took away what a quiet finding misses, which settles any doubt."""
-    if finding.kind is Kind.MODULE and (top := re.search(r"`(\w+)", finding.message)):
-        return top[1] in before.from_paths(top_names) - after.from_paths(top_names) and not is_tried(after, finding)
-    return was_removed(finding, before, after, changed)

@@ -44,6 +44,7 @@ KINDS = {
 COROUTINE = re.compile(r"^[^`]*(`[^`]*` is not supported between [^\n]*)?`(types\.|typing\.)?Coroutine(Type)?\b")
 KEYED = "dict[str, "  # pyrefly knows the keys of such a literal and each one's type, but does not show them.
 FEW, MOST_BY_SERVER = 20, 150
+MOST_BYTES_BY_SERVER = 1_000_000  # It checks on one core.
 
 
 class Pyrefly:
@@ -99,7 +100,9 @@ class Pyrefly:
         return [replace(one, quiet=True) if not one.quiet and is_doubtful(one) else one for one in findings]
 
     def keeps_types(self, old: Sequence[Source], snapshot: Snapshot) -> bool:
-        return len(old) < FEW and all(self._keeps_types(source, snapshot) for source in old)
+        """Asking costs two checks of each file, which for very large ones is more than a check of their users."""
+        cheap = len(old) < FEW and 4 * sum(len(source.data) for source in old) <= MOST_BYTES_BY_SERVER
+        return cheap and all(self._keeps_types(source, snapshot) for source in old)
 
     def _keeps_types(self, old: Source, snapshot: Snapshot) -> bool:
         unit, new = _unit_of(self._units(snapshot), old.path), snapshot.source(old.path)
@@ -159,7 +162,9 @@ class Pyrefly:
         few = len(paths) < FEW and bool(self._servers or (workspace.lasting and part))
         warm = few or (workspace.lasting and self._has_run and not snapshot.edited)
         self._has_run = True
-        if warm and len(paths) <= MOST_BY_SERVER and self._program(unit) == process.bundled("pyrefly"):
+        size = sum(map(len, snapshot.read_all(paths).values()))
+        small = len(paths) <= MOST_BY_SERVER and size <= MOST_BYTES_BY_SERVER
+        if warm and small and self._program(unit) == process.bundled("pyrefly"):
             served = set(paths)
         for batch in process.batches([path for path in paths if path not in served]):
             yield from self._by_command(snapshot, unit, batch)
