@@ -40,7 +40,7 @@ def fixer(name: str) -> Fixer:
         if not _is_undefined(finding) or not _name(context, finding).isidentifier():
             return None
         if len(_undefined(context, finding.path)) > MOST_NAMES:
-            return Doubt(f"The file has over {MOST_NAMES} undefined names, which likely share one cause.", manual=True)
+            return Doubt(f"The file has over {MOST_NAMES} undefined names, which likely share one cause.")
         found = _case(context, finding).answer
         return None if isinstance(found, Fix) and found.by != name else found
 

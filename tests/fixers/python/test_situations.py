@@ -153,9 +153,9 @@ def test_lazy_imports_of_python_3_15_are_read_and_stay_lazy(repo):
     }
 
 
-def test_a_file_with_hundreds_of_undefined_names_is_left_to_its_author(repo):
+def test_a_file_with_hundreds_of_undefined_names_gets_no_local_fix(repo):
     report = repo.commit({"a.py": "print(Path('a'))\n" + "".join(f"print(v{n})\n" for n in range(200))}).json("fix")
-    assert {(f["lane"], "share one cause" in f["note"]) for f in report["findings"]} == {("manual", True)}
+    assert {(f["lane"], "share one cause" in f["note"]) for f in report["findings"]} == {("model", True)}
 
 
 def test_a_lost_definition_is_not_replaced_by_a_librarys_namesake(repo):
