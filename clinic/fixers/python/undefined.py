@@ -152,7 +152,7 @@ class Case:
         if any(re.search(r"except\b[^:]*NameError", statement.text()) for statement in tries):
             yield f"The code expects that `{name}` may be undefined."
 
-    def _unrivalled(self, imports: list[Candidate]) -> Candidate | None:
+    def _unrivalled(self, imports: list[Candidate]) -> Candidate | Doubt | None:
         """A similar name that is at hand, and has no other use or is the function's own, may be the one meant."""
         winner = self._search.winner
         if not winner or winner not in imports:
@@ -166,6 +166,9 @@ class Case:
                 idle = (local or bound.binder == "import") and not scopes.is_read(self._text, bound)
                 if idle or (local and winner.evidence is Evidence.DEFINITION):
                     return None
+        if winner.evidence >= Evidence.NEIGHBOUR and self._modules.lately_defined(self._path, self._name):
+            note = f"This file had its own `{self._name}`, which may have been lost."
+            return Doubt(note, (str(self._written(winner)[0]),))
         return winner
 
     def _is_importable(self, one: Candidate) -> bool:
@@ -191,8 +194,6 @@ class Case:
         unproven = one.evidence is Evidence.DEFINITION and one.module in self._modules.files
         if unproven and is_script(self._modules, one.module):
             return Doubt(f"Importing it would run {one.module}, which looks like a script.", (str(wanted[0]),))
-        if one.evidence >= Evidence.NEIGHBOUR and self._modules.lately_defined(self._path, self._name):
-            return Doubt(f"This file had its own `{self._name}`, which may have been lost.", (str(wanted[0]),))
         if one.name and is_standard(one.module) and one.place is Place.TOP and one.module not in self._modules.files:
             named = (f for f in self._all if f in self._context.open and _name(self._context, f).isidentifier())
             for case in dict.fromkeys(_case(self._context, f) for f in named):

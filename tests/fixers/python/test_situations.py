@@ -165,3 +165,9 @@ def test_a_lost_definition_is_not_replaced_by_a_librarys_namesake(repo):
     repo.write({"new.py": use})
     assert repo.json("fix")["written"] == []
     assert repo.write({"old.py": "", "new.py": "", "never.py": use}).json("fix")["written"] == ["never.py"]
+
+
+def test_nor_does_that_namesake_come_in_beside_another_name_from_its_module(repo):
+    use = "print(unified_diff([], []), SequenceMatcher())\n"
+    repo.commit({"a.py": "class SequenceMatcher: ...\n"}).write({"a.py": use}).clinic("fix")
+    assert repo.read("a.py") == f"from difflib import unified_diff\n\n{use}"
