@@ -34,8 +34,9 @@ def compare(
     An analyzer's findings in a file are left out of the comparison where none of them matters.
     """
     results = checker.check_change(before, after, within)
-    compared = {(finding.source, finding.path) for finding in results.findings if matters(finding)}
-    if not (findings := [finding for finding in results.findings if (finding.source, finding.path) in compared]):
+    found = results.findings
+    compared = {(finding.source, finding.path) for finding in found if matters(finding)}
+    if not (findings := [finding for finding in found if (finding.source, finding.path) in compared]):
         return Comparison(results, {}, [])
     changed = differing(before.files, after.files)
     wanted: dict[str, set[str]] = defaultdict(changed.copy)
@@ -43,7 +44,7 @@ def compare(
         wanted[finding.source].add(finding.path)
     earlier = checker.check_each(before, wanted).findings
     old = [finding for finding in earlier if results.covers(finding) or finding.path not in after.files]
-    stayed = {(f.source, f.path, f.rule, f.code) for f in results.findings if (f.source, f.path) not in compared}
+    stayed = {(f.source, f.path, f.rule, f.code) for f in found if (f.source, f.path) not in compared}
     old = [finding for finding in old if (finding.source, finding.path, finding.rule, finding.code) not in stayed]
     if within is not None:  # Code may have moved in from a file outside.
         lines = {finding.code.strip() for finding in findings}

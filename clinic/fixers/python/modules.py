@@ -55,6 +55,10 @@ def _library(_: Workspace, sites: tuple[Path, ...]) -> Library:
     return Library(sites)
 
 
+def _recent_changes(workspace: Workspace, path: str) -> str:
+    return workspace.git.recent_changes(path)
+
+
 class Modules:
     """As the files of one project folder see them."""
 
@@ -75,11 +79,10 @@ class Modules:
 
     def lately_defined(self, path: str, name: str) -> bool:
         """Whether the file defined the name in the last commit, or one of those just before took it out."""
-        earlier, git = self.committed(path), self._context.workspace.project.git
-        if not (earlier and git):
+        if not (earlier := self.committed(path)):
             return False
-        removed = rf"^-((async )?def |class ){re.escape(name)}\b"
-        return name in outline(earlier).definitions or bool(re.search(removed, git.recent_changes(path), re.MULTILINE))
+        workspace, removed = self._context.workspace, rf"(?m)^-((async )?def |class ){re.escape(name)}\b"
+        return name in outline(earlier).definitions or bool(re.search(removed, workspace.once(_recent_changes, path)))
 
     def committed(self, path: str) -> Source | None:
         """The file as the last commit has it."""
